@@ -16,11 +16,19 @@ import { type Declared, typeOf } from './describe.ts';
 const GENERATED_METHOD = /^(?:<.*>[bgm]__|_Lambda\$__)/;
 /** F# names a closure after its variable and line. */
 const FSHARP_CLOSURE = /@\d/;
+const generatedTypes = new WeakMap<TypeDef, boolean>();
 const claims = new WeakMap<TypeDef, Map<Method, Method>>();
 
 export function isGeneratedType(def: TypeDef): boolean {
-  if (rowOf(def.token) === 1) return false;
-  return hasGeneratedName(def) || FSHARP_CLOSURE.test(def.name) || (def.declaring !== null && isGeneratedType(def.declaring));
+  let isGenerated = generatedTypes.get(def);
+  if (isGenerated === undefined) {
+    const { declaring } = def;
+    isGenerated =
+      rowOf(def.token) !== 1 &&
+      (hasGeneratedName(def) || FSHARP_CLOSURE.test(def.name) || (declaring !== null && isGeneratedType(declaring)));
+    generatedTypes.set(def, isGenerated);
+  }
+  return isGenerated;
 }
 
 function isGeneratedMethod(method: Method): boolean {

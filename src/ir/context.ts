@@ -20,6 +20,8 @@ export type Arrangement = <S extends Ordered>(steps: readonly S[]) => readonly S
 
 /** For views that show where the text came from. */
 export interface Observer {
+  /** A method's IL became this flat code, which the passes are about to rewrite. */
+  imported?(body: Body): void;
   /** Syntax was written for a node. It may be one spelling of several, and never be printed. */
   written?(syntax: Syntax, node: Node, body: Body): void;
   /** `syntax` is printed in place of `original`, and so stands for the same nodes. */

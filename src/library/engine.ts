@@ -1,4 +1,3 @@
-import { documentInfoOf } from '../analysis/debugging/index.ts';
 import { symbolAt } from '../analysis/describe.ts';
 import { excerptsOf } from '../analysis/excerpts.ts';
 import { simplifiers } from '../compiler/shapes/words.ts';
@@ -18,7 +17,7 @@ import { TypeDef } from '../symbols/type-def.ts';
 import type { ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { reasonOf } from './errors.ts';
 import { type Palette, paintCSharp, paintIl } from './highlight.ts';
-import { textWithOrigins } from './origins.ts';
+import { textWithDebugInfo } from './origins.ts';
 import type { EngineStyle } from './style.ts';
 import type { Piece, Work } from './tasks.ts';
 
@@ -128,9 +127,9 @@ export class Engine {
   }
 
   private withDebugInfo(work: Work): Piece {
-    const { unit, text, ...origins } = textWithOrigins(this, work, { names: false });
-    if (unit === null) return EMPTY;
-    const debugInfo = documentInfoOf(unit.syntax, text, origins);
+    const written = textWithDebugInfo(this, work);
+    if (written === null) return EMPTY;
+    const { text, unit, debugInfo } = written;
     return { ...EMPTY, text, failures: unit.failures, debugInfo, missingReferences: this.newlyMissing() };
   }
 

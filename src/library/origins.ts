@@ -1,9 +1,11 @@
-import { Recorder } from '../analysis/origins/claims.ts';
+import { documentInfoOf } from '../analysis/debugging/index.ts';
 import { type Origins, originsOf } from '../analysis/origins/index.ts';
+import { Recorder } from '../analysis/origins/recorder.ts';
 import { printWithSpans, type Span } from '../csharp/print/index.ts';
 import type { Part } from '../csharp/print/parts.ts';
 import { Kind, type Syntax, syntax } from '../csharp/syntax.ts';
 import type { Unit } from '../emit/units.ts';
+import type { DocumentInfo } from '../metadata/write/debug-info.ts';
 import type { Engine } from './engine.ts';
 import type { Work } from './tasks.ts';
 
@@ -19,21 +21,31 @@ export interface TextWithOrigins extends Origins {
 export interface OriginOptions {
   /** What to print before the text. */
   readonly heading?: readonly Syntax[];
-  /** `false` gives no span to a name or a literal, which is quicker. */
-  readonly names?: boolean;
 }
 
-/** The C# that `engine.run` gives for the work, with the IL that each stretch of it comes from. */
-export function textWithOrigins(engine: Engine, work: Work, { heading = [], names = true }: OriginOptions = {}): TextWithOrigins {
+function emitRecorded(engine: Engine, work: Work, recorder: Recorder): Unit | null {
   const { context } = engine;
-  const recorder = new Recorder(names);
-  let unit: Unit | null;
   context.observer = recorder;
   try {
-    unit = engine.emit(work);
+    return engine.emit(work);
   } finally {
     context.observer = null;
   }
-  const { text, spans: tokens, parts } = printWithSpans(syntax(Kind.File, [...heading, ...(unit?.syntax.kids ?? [])]), recorder);
-  return { text, tokens, parts, unit, ...originsOf(text, tokens, parts, recorder) };
+}
+
+/** The C# that `engine.run` gives for the work, with the IL that each stretch of it comes from. */
+export function textWithOrigins(engine: Engine, work: Work, { heading = [] }: OriginOptions = {}): TextWithOrigins {
+  const recorder = new Recorder(true);
+  const unit = emitRecorded(engine, work, recorder);
+  const printed = printWithSpans(syntax(Kind.File, [...heading, ...(unit?.syntax.kids ?? [])]), recorder.wordings);
+  return { text: printed.text, tokens: printed.spans, parts: printed.parts, unit, ...originsOf(printed, recorder) };
+}
+
+/** The same C#, with what a PDB says of it. Null where the work has none. */
+export function textWithDebugInfo(engine: Engine, work: Work): { text: string; unit: Unit; debugInfo: DocumentInfo } | null {
+  const recorder = new Recorder(false);
+  const unit = emitRecorded(engine, work, recorder);
+  if (unit === null) return null;
+  const printed = printWithSpans(unit.syntax, recorder.wordings);
+  return { text: printed.text, unit, debugInfo: documentInfoOf(unit.syntax, printed, recorder) };
 }

@@ -9,6 +9,7 @@ import { importSimplified } from './simplify/index.ts';
 export function importFlat(method: Method, context: Context): Body {
   if (context.settings.simplifies) return importSimplified(method, context);
   const body = importBody(method);
+  context.observer?.imported?.(body);
   context.hasSeenDispatcher ||= looksFlattened(body);
   return body;
 }

@@ -22,9 +22,12 @@ function isUnawaited(kickoff: Method): boolean {
 }
 
 /** Null unless the method is a `MoveNext`. An `await` yields once it has stored the state, and resumes after its `leave`. */
-export function machineInfoOf({ method, body }: MethodClaims, runs: readonly Run[], extents: Extents): MachineInfo | null {
+export function machineInfoOf(
+  { method, body, il: { code, clauses } }: MethodClaims,
+  runs: readonly Run[],
+  extents: Extents,
+): MachineInfo | null {
   if (body.sources?.[0].method.definition !== method) return null;
-  const { code, clauses } = method.readBody();
   const awaits: { yieldsAt: number; resumesAt: number }[] = [];
   const mentions = new Map<number, OriginSpan>();
   let afterState = 0;
@@ -36,7 +39,7 @@ export function machineInfoOf({ method, body }: MethodClaims, runs: readonly Run
     }
     if (il.kind !== OperandKind.Field && il.kind !== OperandKind.Method) continue;
     const member = method.module.member(il.operand, method.owner.args, method.typeArguments);
-    if (!(member instanceof Field)) isYielding ||= /^Await(Unsafe)?OnCompleted$/.test(member.name);
+    if (!(member instanceof Field)) isYielding ||= member.name === 'AwaitUnsafeOnCompleted' || member.name === 'AwaitOnCompleted';
     else if (member.declaring !== method.declaring) continue;
     else if (roleOf(member) === Role.State && il.opcode === Opcode.Stfld) afterState = il.position;
     else {

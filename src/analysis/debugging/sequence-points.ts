@@ -3,7 +3,9 @@
 import { Op } from '../../ir/node.ts';
 import type { SequencePoint, SourceRange } from '../../metadata/write/debug-info.ts';
 import { type OriginSpan, Role, type Run } from '../origins/index.ts';
-import type { Lines } from '../origins/lines.ts';
+import { Lines } from '../origins/lines.ts';
+import type { Owned } from '../origins/owners.ts';
+import type { SpanTree } from '../origins/spans.ts';
 
 const MAX_COLUMN = 0xffff;
 /** What a line ends in when its value was moved to the next. */
@@ -21,55 +23,65 @@ function goesOn(part: OriginSpan, whole: OriginSpan): boolean {
 }
 
 export class SequencePoints {
-  private readonly text: string;
+  private readonly tree: SpanTree;
   private readonly lines: Lines;
 
-  constructor(text: string, lines: Lines) {
-    this.text = text;
-    this.lines = lines;
+  constructor(tree: SpanTree) {
+    this.tree = tree;
+    this.lines = new Lines(tree.text);
   }
 
-  /** `pauses` are the offsets at which an `await` yields or resumes, in order. A debugger needs a point at each. */
+  /** Gives an instruction of the text to its step, or to the operand that it is in where a chain of `&&` or `||` has one on each line. */
+  readonly widenToStop = (instruction: Owned): void => {
+    let span = instruction.owner;
+    if (span === null || instruction.isImplied) return;
+    for (let { parent } = span; span.role === Role.Expression && parent !== null; span = parent, { parent } = span) {
+      const op = parent.node?.op;
+      if ((op === Op.AndAlso || op === Op.OrElse) && this.tree.lineEnd(parent.start) < span.start) break;
+    }
+    instruction.owner = span;
+  };
+
+  /**
+   * The runs are those of widened instructions.
+   * `pauses` are the offsets at which an `await` yields or resumes, in order. A debugger needs a point at each.
+   */
   of(runs: readonly Run[], pauses: readonly number[]): SequencePoint[] {
-    const upcoming = new Array<OriginSpan | null>(runs.length + 1).fill(null);
-    for (let i = runs.length - 1; i >= 0; i--) upcoming[i] = runs[i].range.isImplied ? upcoming[i + 1] : this.stopOf(runs[i].span);
-    const points = new Map<number, SourceRange | null>();
+    const points: SequencePoint[] = [];
     let current: OriginSpan | null | undefined;
-    for (const [i, { range, span }] of runs.entries()) {
+    for (let i = 0, next = 0; i < runs.length; i++) {
+      const { range, span } = runs[i];
+      while (next < runs.length && (next < i || runs[next].range.isImplied)) next++;
+      const upcoming = next < runs.length ? runs[next].span : null;
       // The compiler's own code is hidden, unless it leads into the step that it belongs to or lies inside that.
-      const isShown = !range.isImplied || (span.step === upcoming[i]?.step && span.role >= Role.Statement && !isLoop(span));
-      const stop = isShown ? upcoming[i] : null;
+      const isShown = !range.isImplied || (span.step === upcoming?.step && span.role >= Role.Statement && !isLoop(span));
+      const stop = isShown ? upcoming : null;
       if (stop === current || (stop !== null && current && goesOn(current, stop))) continue;
       current = stop;
-      points.set(range.start, stop && this.rangeOf(stop));
+      points.push({ offset: range.start, source: stop && this.rangeOf(stop) });
     }
-    for (const offset of pauses) if (!points.has(offset)) points.set(offset, null);
-    return Array.from(points, ([offset, source]) => ({ offset, source })).sort((a, b) => a.offset - b.offset);
+    if (pauses.length === 0) return points;
+    const missing = new Set(pauses);
+    for (const { offset } of points) missing.delete(offset);
+    for (const offset of missing) points.push({ offset, source: null });
+    return points.sort((a, b) => a.offset - b.offset);
   }
 
   rangeOf({ headStart, headEnd, role }: OriginSpan): SourceRange {
     const { lines } = this;
+    const end = Math.max(headEnd, headStart + 1);
+    let start = headStart;
+    let line = lines.lineAt(start);
+    const endLine = lines.lineAt(end - 1);
     // A stack trace names the first line, which should be one with the code.
-    MOVED_VALUE.lastIndex = headStart;
-    const isMoved = role === Role.Statement && MOVED_VALUE.test(this.text) && MOVED_VALUE.lastIndex < headEnd;
-    const start = isMoved ? MOVED_VALUE.lastIndex : headStart;
-    const end = Math.max(headEnd, start + 1);
-    const column = Math.min(lines.columnAt(start), MAX_COLUMN - 1);
-    return {
-      line: lines.lineAt(start),
-      column,
-      endLine: lines.lineAt(end - 1),
-      endColumn: Math.min(lines.columnAt(end - 1) + 1, MAX_COLUMN),
-    };
-  }
-
-  /** The span's step, or the operand that it is in where a chain of `&&` or `||` has one on each line. */
-  private stopOf(inner: OriginSpan): OriginSpan {
-    let span = inner;
-    for (let { parent } = span; span.role === Role.Expression && parent !== null; span = parent, { parent } = span) {
-      const op = parent.node?.op;
-      if ((op === Op.AndAlso || op === Op.OrElse) && this.lines.lineAt(span.start) > this.lines.lineAt(parent.start)) break;
+    if (role === Role.Statement && endLine > line) {
+      MOVED_VALUE.lastIndex = headStart;
+      if (MOVED_VALUE.test(this.tree.text) && MOVED_VALUE.lastIndex < headEnd) {
+        start = MOVED_VALUE.lastIndex;
+        line++;
+      }
     }
-    return span;
+    const column = Math.min(lines.columnAt(start, line), MAX_COLUMN - 1);
+    return { line, column, endLine, endColumn: Math.min(lines.columnAt(end, endLine), MAX_COLUMN) };
   }
 }

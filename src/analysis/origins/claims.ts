@@ -1,45 +1,14 @@
 // Gives each instruction that still has a node to the span in which that node is printed.
 
-import { Kind, type Syntax } from '../../csharp/syntax.ts';
+import { Kind } from '../../csharp/syntax.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
-import type { Observer } from '../../ir/context.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { type Node, Op, tableByOp } from '../../ir/node.ts';
+import type { MethodBody } from '../../metadata/method-body.ts';
 import type { Method } from '../../symbols/members.ts';
-import { type OriginSpan, Role, type SpanTree, spanAround } from './spans.ts';
+import type { Recorder } from './recorder.ts';
+import { type OriginSpan, Role, type SpanTree, type Spelling, spanAround, type Wording } from './spans.ts';
 
-interface Written {
-  readonly node: Node;
-  readonly body: Body;
-}
-
-/** Notes which syntax the emitter writes for which node. */
-export class Recorder implements Observer {
-  readonly nodesOf = new Map<Syntax, Written[]>();
-  readonly spellingsOf = new Map<Node, Syntax[]>();
-
-  /** Whether each name and literal gets a span. A PDB needs none, and they are most of the work. */
-  readonly notesNames: boolean;
-
-  constructor(notesNames: boolean) {
-    this.notesNames = notesNames;
-  }
-
-  has(syntax: Syntax): boolean {
-    return this.nodesOf.has(syntax);
-  }
-
-  written(syntax: Syntax, node: Node, body: Body): void {
-    const spellings = this.spellingsOf.get(node);
-    if (syntax.kind === Kind.None || (spellings !== undefined && spellings[spellings.length - 1] === syntax)) return;
-    if (!this.notesNames && syntax.kind <= Kind.Literal && node.op < Op.Block && node.op !== Op.Assign) return;
-    if (!this.nodesOf.get(syntax)?.push({ node, body })) this.nodesOf.set(syntax, [{ node, body }]);
-    if (!spellings?.push(syntax)) this.spellingsOf.set(node, [syntax]);
-  }
-
-  replaced(original: Syntax, syntax: Syntax): void {
-    for (const { node, body } of this.nodesOf.get(original) ?? []) this.written(syntax, node, body);
-  }
-}
+const NO_IL: MethodBody = { code: new Uint8Array(), maxStack: 0, initLocals: false, localsToken: 0, clauses: [] };
 
 export interface Claim {
   readonly node: Node;
@@ -51,6 +20,7 @@ export interface Claim {
 /** What the nodes say about one method's IL. */
 export class MethodClaims {
   readonly method: Method;
+  readonly il: MethodBody;
   /** What the offsets of its nodes count from. */
   readonly start: number;
   /** The body that its code became, and the declaration, lambda or local function where that is printed. */
@@ -60,12 +30,14 @@ export class MethodClaims {
   block: OriginSpan | null = null;
   /** For each variable in a slot, the innermost span that holds all its mentions. */
   readonly variables = new Map<Local, OriginSpan>();
-  readonly byOffset = new Map<number, Claim>();
+  readonly byOffset: (Claim | undefined)[];
   /** Its statements and clauses, in the order of the text, each with the offset of its node or -1. */
-  readonly steps = new Map<OriginSpan, number>();
+  readonly steps: { readonly step: OriginSpan; readonly offset: number }[] = [];
 
   constructor(method: Method, start: number, body: Body, home: OriginSpan) {
     this.method = method;
+    this.il = method.hasBody ? method.readBody() : NO_IL;
+    this.byOffset = new Array(this.il.code.length);
     this.start = start;
     this.body = body;
     this.home = home;
@@ -77,16 +49,11 @@ export class MethodClaims {
     if (span.node !== null) return;
     span.node = node;
     span.body = body;
+    if (span.role === Role.Expression) return;
     // A statement may be printed as a `checked` block.
     if (span.role === Role.Block && node.op !== Op.Block) [span.role, span.headEnd] = [Role.Statement, span.end];
-    if (span.role === Role.Statement || span.role === Role.Clause) this.steps.set(span, offset);
+    if (span.role === Role.Statement || span.role === Role.Clause) this.steps.push({ step: span, offset });
     else if (span.role === Role.Block && span.parent === this.home) this.block ??= span;
-  }
-
-  /** A construct often has the offset of its first part, so the innermost node wins. */
-  add(offset: number, claim: Claim): void {
-    const earlier = this.byOffset.get(offset);
-    if (earlier === undefined || earlier.span.holds(claim.span)) this.byOffset.set(offset, claim);
   }
 }
 
@@ -96,91 +63,103 @@ interface Routine {
   readonly home: OriginSpan;
 }
 
-interface Visit {
-  readonly node: Node;
+/** Nodes that are still to be visited, and what their parent says of them. */
+interface Siblings {
+  readonly nodes: readonly Node[];
+  next: number;
   readonly routine: Routine;
   /** The span of the nearest enclosing node that has one. */
   readonly outer: OriginSpan;
-  readonly isClause: boolean;
+  readonly areClauses: boolean;
   /** That of the nearest enclosing node with an offset. */
   readonly claims: MethodClaims;
+  /** Where the walk goes on after them. A chain of operators may be too long for recursion. */
+  readonly above: Siblings | null;
 }
 
-/** Ops whose offset only says where they start, which is at an instruction of something else. */
-function ownsNoInstruction(op: Op): boolean {
-  return op === Op.Block || op === Op.Label || op === Op.Scope || op === Op.Try || op === Op.Declare || op === Op.LocalFunction;
-}
+/** The offset of the other ops only says where they start, which is at an instruction of something else. */
+const OWNS_INSTRUCTION = tableByOp(true, [[false, Op.Block, Op.Label, Op.Scope, Op.Try, Op.Declare, Op.LocalFunction]]);
 
 /** Whether the expressions that are its kids run as steps of their own. */
-function hasClauses(op: Op): boolean {
-  return op === Op.Block || op === Op.For || op === Op.DoWhile || op === Op.Catch || op === Op.Foreach;
-}
+const HAS_CLAUSES = tableByOp(false, [[true, Op.Block, Op.For, Op.DoWhile, Op.Catch, Op.Foreach]]);
 
 export class Claims {
   readonly methods = new Map<Method, MethodClaims>();
-  private readonly tree: SpanTree;
-  private readonly recorder: Recorder;
-  private readonly visited = new Set<Node>();
+  private readonly lastSpellings: ReadonlyMap<Node, Spelling>;
   /** For syntax that many uses share: its places under each span, and how many of them have been given out. */
-  private readonly shared = new Map<Syntax, Map<OriginSpan | null, { readonly spans: OriginSpan[]; taken: number }>>();
+  private readonly shared = new Map<Wording, Map<OriginSpan | null, { readonly spans: OriginSpan[]; taken: number }>>();
 
-  constructor(tree: SpanTree, recorder: Recorder) {
-    this.tree = tree;
-    this.recorder = recorder;
-    tree.places.forEach((spans, syntax) => {
-      const span = spans[0];
-      const isOutermost = span.parent?.role === Role.Declaration;
-      if (spans.length > 1 || (syntax.kind <= Kind.Member && !isOutermost)) return;
+  constructor(tree: SpanTree, { lastSpellings }: Recorder) {
+    this.lastSpellings = lastSpellings;
+    const { wordings } = tree;
+    for (let i = 0; i < wordings.length; i++) {
+      const { syntax, last, places } = wordings[i];
       // A node is noted after those inside it, so the last is the outermost.
-      const written = recorder.nodesOf.get(syntax) ?? [];
-      for (let i = written.length - 1; i >= 0; i--) {
-        const { node, body } = written[i];
-        if (this.visited.has(node)) continue;
-        const routine = { body, home: homeOf(tree, body, span) };
-        this.walk({ node, routine, outer: span, isClause: isOutermost, claims: this.claimsAt(routine, 0) });
+      for (let spelling = last; spelling !== null; spelling = spelling.earlierOfSyntax) {
+        if (spelling.isVisited || places?.length !== 1) continue;
+        const outer = places[0];
+        const areClauses = outer.parent?.role === Role.Declaration;
+        if (syntax.kind <= Kind.Member && !areClauses) break;
+        const { node, body } = spelling;
+        const routine = { body, home: homeOf(tree, body, outer) };
+        this.walk(node, { nodes: [], next: 0, routine, outer, areClauses, claims: this.claimsAt(routine, 0), above: null });
       }
-    });
+    }
   }
 
-  /** A chain of operators may be too long for recursion. */
-  private walk(root: Visit): void {
-    const pending: Visit[] = [];
-    this.visit(root, root.outer, pending);
-    for (let next = pending.pop(); next !== undefined; next = pending.pop())
-      if (next.node.op !== Op.Nop && !this.visited.has(next.node)) this.visit(next, this.spanOf(next.node, next.outer), pending);
+  private walk(root: Node, top: Siblings): void {
+    const { lastSpellings } = this;
+    markVisited(lastSpellings.get(root) ?? null);
+    for (let siblings: Siblings | null = this.visit(root, top.outer, top); siblings !== null; ) {
+      if (siblings.next === siblings.nodes.length) {
+        siblings = siblings.above;
+        continue;
+      }
+      const node: Node = siblings.nodes[siblings.next++];
+      const spelling = lastSpellings.get(node);
+      if (node.op === Op.Nop || spelling?.isVisited) continue;
+      if (spelling !== undefined) markVisited(spelling);
+      siblings = this.visit(node, spelling === undefined ? null : this.spanOf(spelling, siblings.outer), siblings);
+    }
   }
 
-  /** `own` is the span that the node itself is printed as, if there is one. */
-  private visit({ node, routine, outer, isClause, claims: outerClaims }: Visit, own: OriginSpan | null, pending: Visit[]): void {
+  /** `own` is the span that the node itself is printed as, if there is one. Returns the nodes that come next. */
+  private visit(node: Node, own: OriginSpan | null, siblings: Siblings): Siblings {
     const { op, kids } = node;
+    const { outer } = siblings;
+    let { routine, claims } = siblings;
     const { body } = routine;
     const span = own ?? outer;
-    // Only an iterator's `finally` methods make a body of several.
-    const claims = node.offset >= 0 && outerClaims.body.sources !== null ? this.claimsAt(routine, node.offset) : outerClaims;
-    const offset = node.offset < 0 ? -1 : node.offset - claims.start;
-    this.visited.add(node);
-    if (own !== null) claims.addSpan(own, node, body, offset, isClause);
+    let { offset } = node;
+    if (offset >= 0) {
+      // Only an iterator's `finally` methods make a body of several.
+      const { sources } = claims.body;
+      if (sources !== null && (sources.length > 1 || claims.body !== body)) claims = this.claimsAt(routine, offset);
+      offset -= claims.start;
+    }
+    if (own !== null) claims.addSpan(own, node, body, offset, siblings.areClauses);
     // A lambda's `return` may not be printed, and its value then stands for it.
     const isUnprinted = own === null && op >= Op.Block;
-    if (offset >= 0 && !ownsNoInstruction(op) && !isUnprinted) {
+    if (offset >= 0 && OWNS_INSTRUCTION[op] && !isUnprinted) {
+      const { byOffset } = claims;
+      const earlier = byOffset[offset];
       // An `await` has the offset of its `GetAwaiter`, whose result is its own affair.
-      claims.add(offset, { node, span, taker: own?.role === Role.Expression && op !== Op.Await ? outer : span });
+      const taker = own !== null && own.role === Role.Expression && op !== Op.Await ? outer : span;
+      // A construct often has the offset of its first part, so the innermost node wins.
+      if (earlier === undefined || earlier.span.holds(span)) byOffset[offset] = { node, span, taker };
     }
-    if (node.op === Op.Local && node.operand.kind === LocalKind.Slot)
+    if (op === Op.Local && node.operand.kind === LocalKind.Slot)
       claims.variables.set(node.operand, spanAround(claims.variables.get(node.operand) ?? span, span));
-    if (kids.length === 0) return;
+    if (kids.length === 0) return siblings;
 
-    let inner = routine;
-    let innerClaims = claims;
-    if (node.op === Op.Lambda || node.op === Op.LocalFunction) {
+    if (op === Op.Lambda || op === Op.LocalFunction) {
       // The lambda of an expression tree has no method of its own.
       const isTree = node.operand.method === body.method;
-      inner = { body: node.operand, home: isTree ? routine.home : span };
-      if (!isTree) innerClaims = this.claimsAt(inner, 0);
+      routine = { body: node.operand, home: isTree ? routine.home : span };
+      if (!isTree) claims = this.claimsAt(routine, 0);
     }
-    const areClauses = isUnprinted && op !== Op.Block ? isClause : hasClauses(op) && body.parent?.method !== body.method;
-    for (let i = kids.length - 1; i >= 0; i--)
-      pending.push({ node: kids[i], routine: inner, outer: span, isClause: areClauses, claims: innerClaims });
+    const areClauses = isUnprinted && op !== Op.Block ? siblings.areClauses : HAS_CLAUSES[op] && body.parent?.method !== body.method;
+    return { nodes: kids, next: 0, routine, outer: span, areClauses, claims, above: siblings };
   }
 
   private claimsAt({ body, home }: Routine, offset: number): MethodClaims {
@@ -190,31 +169,35 @@ export class Claims {
     return claims;
   }
 
-  private spanOf(node: Node, outer: OriginSpan): OriginSpan | null {
-    const spellings = this.recorder.spellingsOf.get(node);
-    if (spellings === undefined) return null;
-    for (let i = spellings.length - 1; i >= 0; i--) {
-      const syntax = spellings[i];
-      const spans = this.tree.places.get(syntax);
-      if (spans === undefined) continue;
-      const span = spans.length === 1 && syntax.kind > Kind.Member ? spans[0] : this.nextUse(syntax, spans, outer);
+  private spanOf(last: Spelling, outer: OriginSpan): OriginSpan | null {
+    for (let spelling: Spelling | null = last; spelling !== null; spelling = spelling.earlierOfNode) {
+      const { wording } = spelling;
+      const { places } = wording;
+      if (places === null) continue;
+      const span = places.length === 1 && wording.syntax.kind > Kind.Member ? places[0] : this.nextUse(wording, places, outer);
       if (span !== null) return span;
     }
     return null;
   }
 
   /** Nodes are walked in the order of the text, so each takes the next place directly under the span of its parent. */
-  private nextUse(syntax: Syntax, spans: readonly OriginSpan[], outer: OriginSpan): OriginSpan | null {
-    if (outer.node !== null && this.recorder.spellingsOf.get(outer.node)?.includes(syntax)) return outer;
-    let byParent = this.shared.get(syntax);
+  private nextUse(wording: Wording, spans: readonly OriginSpan[], outer: OriginSpan): OriginSpan | null {
+    for (let spelling = outer.node && this.lastSpellings.get(outer.node); spelling; spelling = spelling.earlierOfNode)
+      if (spelling.wording === wording) return outer;
+    if (spans.length === 1) return spans[0].parent === outer ? spans[0] : null;
+    let byParent = this.shared.get(wording);
     if (byParent === undefined) {
       byParent = new Map();
       for (const span of spans) if (!byParent.get(span.parent)?.spans.push(span)) byParent.set(span.parent, { spans: [span], taken: 0 });
-      this.shared.set(syntax, byParent);
+      this.shared.set(wording, byParent);
     }
     const uses = byParent.get(outer);
     return uses ? uses.spans[uses.taken++ % uses.spans.length] : null;
   }
+}
+
+function markVisited(last: Spelling | null): void {
+  for (let spelling = last; spelling !== null; spelling = spelling.earlierOfNode) spelling.isVisited = true;
 }
 
 /** The declaration of the method. That of an initializer is its constructor's, or the type's if no constructor is printed. */

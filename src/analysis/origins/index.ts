@@ -1,18 +1,17 @@
 // Says which IL each stretch of a text comes from. Every instruction of the printed code belongs to one span.
 // Nodes keep their offsets through the rewrites (`claims.ts`), and the instructions that were erased follow them (`erased.ts`).
 
-import type { Span } from '../../csharp/print/index.ts';
-import type { Part } from '../../csharp/print/parts.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { Event, Method, Property } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
 import { authorOf } from '../authors.ts';
 import type { Declared } from '../describe.ts';
-import { Claims, type MethodClaims, type Recorder } from './claims.ts';
+import { Claims, type MethodClaims } from './claims.ts';
 import { countWhile } from './lines.ts';
 import { Names } from './names.ts';
-import { Owners } from './owners.ts';
-import { type IlRange, type OriginSpan, Role, SpanTree } from './spans.ts';
+import { type Owned, Owners } from './owners.ts';
+import type { Recorder } from './recorder.ts';
+import { type IlRange, type OriginSpan, type Printed, Role, SpanTree } from './spans.ts';
 
 export interface Origins {
   /** In order of their starts, outer ones first. */
@@ -25,6 +24,8 @@ export interface MethodOrigins {
   /** Null where the text has none of its code, as for an automatic getter. */
   readonly claims: MethodClaims | null;
   readonly runs: readonly Run[];
+  /** Instructions of those runs that also stand for a step which has none of its own. */
+  readonly shared: readonly Run[];
 }
 
 export interface Run {
@@ -41,27 +42,29 @@ export function spanAt({ methods }: Origins, method: Method, offset: number): Or
   return runAt(methods.get(method)?.runs ?? [], offset)?.span ?? null;
 }
 
-function addRanges(tree: SpanTree, names: Names | null, claims: MethodClaims): MethodOrigins {
+/** May give an instruction another owner, before the runs are made. */
+type Refinement = (instruction: Owned) => void;
+
+function runsOf({ instructions, shared }: Owners, claims: MethodClaims, refine: Refinement): MethodOrigins {
   const { method } = claims;
-  const { instructions, shared } = new Owners(tree, claims);
   const runs: Run[] = [];
-  let last: Run | undefined;
+  let last: Run | null = null;
   for (let i = 0; i < instructions.length; i++) {
     const instruction = instructions[i];
-    names?.refine(instruction);
-    const { offset, end, isImplied } = instruction;
+    refine(instruction);
+    const { end, isImplied } = instruction;
     const span = instruction.owner ?? claims.home;
-    if (last?.span === span && last.range.isImplied === isImplied) last.range.end = end;
+    if (last !== null && last.span === span && last.range.isImplied === isImplied) last.range.end = end;
     else {
-      const range = { method, start: offset, end, isImplied };
-      span.ranges.push(range);
-      last = { range, span };
+      last = { range: { method, start: instruction.offset, end, isImplied }, span };
       runs.push(last);
     }
   }
-  for (const { instruction, span } of shared)
-    span.ranges.push({ method, start: instruction.offset, end: instruction.end, isImplied: true });
-  return { claims, runs };
+  const sharedRuns = shared.map(({ instruction: { offset, end }, span }) => ({
+    range: { method, start: offset, end, isImplied: true },
+    span,
+  }));
+  return { claims, runs, shared: sharedRuns };
 }
 
 function methodsIn(declared: Declared, found: Set<Method>): void {
@@ -92,15 +95,26 @@ export function codeSize(method: Method): number {
 }
 
 /** The recorder watched the emitter make the syntax, and marked it for the printer. */
-export function originsOf(text: string, tokens: readonly Span[], parts: readonly Part[], recorder: Recorder): Origins {
-  const tree = new SpanTree(text, tokens, parts);
-  const names = recorder.notesNames ? new Names(tree) : null;
+export function originsOf(printed: Printed, recorder: Recorder): Origins {
+  const tree = new SpanTree(printed, recorder.wordings, true);
+  const names = new Names(tree);
+  const methods = methodOrigins(tree, recorder, (instruction) => names.refine(instruction));
+  const ranges = new Map<OriginSpan, IlRange[]>();
+  for (const { runs, shared } of methods.values())
+    for (const { range, span } of [...runs, ...shared]) if (!ranges.get(span)?.push(range)) ranges.set(span, [range]);
+  for (const [span, own] of ranges) span.ranges = own;
+  const spans = ranges.has(tree.root) ? [tree.root, ...tree.all] : tree.all;
+  return { spans: spans.sort((a, b) => a.start - b.start || b.end - a.end || a.depth - b.depth), methods };
+}
+
+/** The part of the origins that leads from IL to the text. It leaves the spans without their ranges. */
+export function methodOrigins(tree: SpanTree, recorder: Recorder, refine: Refinement): Map<Method, MethodOrigins> {
   const methods = new Map<Method, MethodOrigins>();
   const homes = new Map<Declared, OriginSpan>();
   const unprinted = new Set<Method>();
   for (const claims of new Claims(tree, recorder).methods.values()) {
     const { method, body, home } = claims;
-    if (method.hasBody) methods.set(method, addRanges(tree, names, claims));
+    if (method.hasBody) methods.set(method, runsOf(new Owners(tree, claims, recorder.flatCodeOf(method)), claims, refine));
     if (body.sources === null) continue;
     for (const declared of [body.method.definition, method.declaring]) {
       homes.set(declared, home);
@@ -112,12 +126,9 @@ export function originsOf(text: string, tokens: readonly Span[], parts: readonly
     const span = methods.has(method) ? undefined : homeOf(method, tree, homes);
     const end = span ? codeSize(method) : 0;
     if (span === undefined || end === 0) continue;
-    const range = { method, start: 0, end, isImplied: true };
-    span.ranges.push(range);
-    methods.set(method, { claims: null, runs: [{ range, span }] });
+    methods.set(method, { claims: null, runs: [{ range: { method, start: 0, end, isImplied: true }, span }], shared: [] });
   }
-  const spans = tree.root.ranges.length > 0 ? [tree.root, ...tree.all] : tree.all;
-  return { spans: spans.sort((a, b) => a.start - b.start || b.end - a.end || a.depth - b.depth), methods };
+  return methods;
 }
 
 export { type IlRange, type OriginSpan, Role };

@@ -1,10 +1,11 @@
 // An instruction that names a member should lead to the line that has the name. Its span may start lines above, as in a chain of
 // calls, or be a whole `switch` whose patterns read the member. The name then gets a span of its own.
 
-import { type Node, Op } from '../../ir/node.ts';
+import { Op } from '../../ir/node.ts';
 import { Field, Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import { ownerOfStorage } from '../authors.ts';
+import type { Item } from './items.ts';
 import { countWhile } from './lines.ts';
 import type { Owned } from './owners.ts';
 import { type Mention, type OriginSpan, Role, type SpanTree } from './spans.ts';
@@ -16,9 +17,9 @@ function writtenAs(symbol: unknown): unknown {
   return symbol instanceof Type ? symbol.def : symbol;
 }
 
-function namedBy(node: Node): unknown {
-  if (node.op === Op.AddressOf) return namedBy(node.kids[0]);
-  return node.op === Op.Local ? null : writtenAs(node.op === Op.Cast ? node.type : node.operand);
+function namedBy(item: Item): unknown {
+  if (item.op === Op.AddressOf) return item.firstKid && namedBy(item.firstKid);
+  return item.op === Op.Local ? null : writtenAs(item.op === Op.Cast ? item.type : item.operand);
 }
 
 export class Names {
@@ -38,10 +39,10 @@ export class Names {
 
   /** Moves an instruction to its name, if its span has that name but not on its first line. */
   refine(instruction: Owned): void {
-    const { node, owner } = instruction;
-    const mentions = node && this.bySymbol.get(namedBy(node));
+    const { item, owner } = instruction;
+    const mentions = item && this.bySymbol.get(namedBy(item));
     if (!mentions || owner === null || owner.role <= Role.Block) return;
-    const isInitializer = owner.parent?.declared === namedBy(node) && owner.role === Role.Clause;
+    const isInitializer = owner.parent?.declared === namedBy(item) && owner.role === Role.Clause;
     const mention = this.mentionIn(isInitializer ? (owner.parent as OriginSpan) : owner, mentions);
     if (mention === null) return;
     this.taken.add(mention);

@@ -1,13 +1,13 @@
 // Finds the span of every instruction of one method.
 
-import { importBody } from '../../ir/import/index.ts';
-import { isChainCall } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { LocalKind } from '../../ir/body.ts';
+import { Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { ClauseKind, type ExceptionClause, InstructionReader } from '../../metadata/method-body.ts';
 import { Opcode, OperandKind } from '../../metadata/opcodes.ts';
 import type { MethodClaims } from './claims.ts';
-import { followDataFlow, holdsClosure, type Item, itemsOf } from './erased.ts';
+import { followDataFlow } from './erased.ts';
+import { holdsClosure, type Item, placeOf, type Statement } from './items.ts';
 import { countWhile } from './lines.ts';
 import { type OriginSpan, Role, type SpanTree, spanAround } from './spans.ts';
 
@@ -18,8 +18,8 @@ export interface Owned {
   /** Where it jumps to, or -1. */
   readonly target: number;
   /** The node that importing makes of it, and the statement which that is in. */
-  node: Node | null;
-  statement: readonly Item[] | null;
+  item: Item | null;
+  statement: Statement | null;
   owner: OriginSpan | null;
   isImplied: boolean;
 }
@@ -31,8 +31,21 @@ function isCall({ opcode }: Owned): boolean {
 }
 
 /** The `index++` of a `foreach` over an array. */
-function stepsIndex({ op, kids }: Node): boolean {
-  return op === Op.Assign && kids[Assign.Value].op === Op.Binary;
+function stepsIndex(statement: Statement): boolean {
+  return statement[0].op === Op.Assign && statement[1 + Assign.Value].op === Op.Binary;
+}
+
+/** Whether it calls the constructor of the base, or another of its own type. */
+function chainsConstructor(statement: Statement | null): boolean {
+  const root = statement?.[0];
+  return (
+    root?.op === Op.Call && root.operand.isConstructor && root.firstKid?.op === Op.Local && root.firstKid.operand.kind === LocalKind.This
+  );
+}
+
+function join(instruction: Owned, other: Owned): void {
+  instruction.owner = other.owner;
+  instruction.statement ??= other.statement;
 }
 
 function blockAround(inner: OriginSpan, home: OriginSpan): OriginSpan {
@@ -50,54 +63,63 @@ function widestIn(outer: OriginSpan, inner: OriginSpan): OriginSpan {
 
 export class Owners {
   readonly instructions: Owned[] = [];
-  private readonly byOffset = new Map<number, Owned>();
+  private readonly byOffset: (Owned | undefined)[];
+  /** Where the instructions are in `instructions` that neither a node nor the data flow gives an owner. */
+  private readonly orphans: number[] = [];
   /** Instructions that also stand for a step which has none of its own. */
   readonly shared: { readonly instruction: Owned; readonly span: OriginSpan }[] = [];
   private readonly tree: SpanTree;
   private readonly claims: MethodClaims;
-  private readonly closingBraces = new Map<OriginSpan, OriginSpan>();
+  private closingBraces: Map<OriginSpan, OriginSpan> | null = null;
   /** The block that is the method's body, or else its declaration or lambda. */
   private readonly outermost: OriginSpan;
   /** Where the handler starts by which an async method passes an exception on. All from there on is the machine's. */
   private readonly epilogue: number;
   /** The statement with which a state machine ends when all went well. */
-  private readonly ending: readonly Item[] | null;
+  private readonly ending: Statement | null;
 
-  constructor(tree: SpanTree, claims: MethodClaims) {
+  /** `statements` are the method's flat code. */
+  constructor(tree: SpanTree, claims: MethodClaims, statements: readonly Statement[]) {
+    const { instructions, orphans } = this;
+    const { body, byOffset: claimed } = claims;
+    const { code, clauses } = claims.il;
+    const byOffset = new Array<Owned | undefined>(code.length);
+    this.byOffset = byOffset;
     this.tree = tree;
     this.claims = claims;
     this.outermost = claims.block ?? claims.home;
-    const { method, byOffset } = claims;
-    const { code, clauses } = method.readBody();
-    this.epilogue = (claims.body.isAsync && claims.body.wasStateMachine && clauses.at(-1)?.handlerStart) || code.length;
+    this.epilogue = (body.isAsync && body.wasStateMachine && clauses.at(-1)?.handlerStart) || code.length;
     for (const il = new InstructionReader(code); il.next(); ) {
       const { offset, opcode, kind } = il;
       const target = kind === OperandKind.Branch || kind === OperandKind.ShortBranch ? il.operand : -1;
-      const owner = byOffset.get(offset)?.span ?? null;
-      const instruction = { offset, end: il.position, opcode, target, node: null, statement: null, owner, isImplied: false };
-      this.instructions.push(instruction);
-      this.byOffset.set(offset, instruction);
+      const owner = claimed[offset]?.span ?? null;
+      byOffset[offset] = { offset, end: il.position, opcode, target, item: null, statement: null, owner, isImplied: false };
+      instructions.push(byOffset[offset]);
     }
-    const statements = itemsOf(importBody(method).root);
-    followDataFlow(statements, byOffset);
-    for (const statement of statements) {
-      for (const { node, owner } of statement) {
-        const instruction = this.byOffset.get(node.offset);
-        if (instruction === undefined) continue;
-        // A setter's call is an assignment whose place has the member.
-        const isDeeper = instruction.node === null || node.operand !== null;
-        if (isDeeper) instruction.node = node.op === Op.Assign ? node.kids[0] : node;
-        instruction.statement = statement;
-        instruction.owner ??= owner;
-        instruction.isImplied = instruction.owner?.node?.op === Op.Foreach && stepsIndex(statement[0].node);
-      }
-    }
-    for (const clause of clauses) this.placeCatch(clause);
+    followDataFlow(statements, claimed);
+    for (let i = 0; i < statements.length; i++) this.placeItems(statements[i]);
+    for (let i = 0; i < clauses.length; i++) this.placeCatch(clauses[i]);
+    for (let i = 0; i < instructions.length; i++) if (instructions[i].owner === null) orphans.push(i);
     this.joinNeighbours();
     this.placeBareSteps();
-    const last = claims.body.isAsync ? this.byOffset.get(clauses.at(-1)?.handlerEnd ?? -1) : this.instructions.at(-1);
+    const last = body.isAsync ? byOffset[clauses.at(-1)?.handlerEnd ?? code.length] : instructions.at(-1);
     this.ending = last?.statement ?? null;
     this.fillGaps();
+  }
+
+  private placeItems(statement: Statement): void {
+    const { byOffset } = this;
+    const isStep = stepsIndex(statement);
+    for (let i = 0; i < statement.length; i++) {
+      const item = statement[i];
+      const instruction = item.offset < 0 ? undefined : byOffset[item.offset];
+      if (instruction === undefined) continue;
+      // A setter's call is an assignment whose place has the member.
+      if (instruction.item === null || item.operand !== null) instruction.item = item.op === Op.Assign ? item.firstKid : item;
+      instruction.statement = statement;
+      instruction.owner ??= item.owner;
+      instruction.isImplied = isStep && instruction.owner?.node?.op === Op.Foreach;
+    }
   }
 
   /**
@@ -105,17 +127,22 @@ export class Owners {
    * the instruction after the step before it.
    */
   private placeBareSteps(): void {
-    const lastOf = new Map<OriginSpan | null, Owned>();
-    for (const instruction of this.instructions) {
-      const step = instruction.owner?.step;
-      if (step) lastOf.set(step, instruction);
+    const { instructions, byOffset } = this;
+    const { steps } = this.claims;
+    const lastOf = new Map<OriginSpan, Owned>();
+    for (let i = instructions.length - 1, later: OriginSpan | null = null; i >= 0; i--) {
+      const { owner } = instructions[i];
+      if (owner === null || owner === later || (owner.parent === later && owner.role === Role.Expression)) continue;
+      later = owner.step;
+      if (!lastOf.has(later)) lastOf.set(later, instructions[i]);
     }
     let previous: Owned | undefined;
-    for (const [step, offset] of this.claims.steps) {
+    for (let i = 0; i < steps.length; i++) {
+      const { step, offset } = steps[i];
       const last = lastOf.get(step);
       previous = last ?? previous;
       if (last !== undefined || !step.node || !(offset >= 0 ? step.node.op !== Op.Try : JUMPS.includes(step.node.op))) continue;
-      const instruction = this.byOffset.get(offset >= 0 ? offset : (previous?.end ?? 0)) ?? previous;
+      const instruction = byOffset[offset >= 0 ? offset : (previous?.end ?? 0)] ?? previous;
       if (instruction?.owner === null && JUMPS.includes(step.node.op) && (instruction.target >= 0 || instruction.opcode === Opcode.Ret))
         instruction.owner = step;
       else if (instruction) this.shared.push({ instruction, span: step });
@@ -138,7 +165,7 @@ export class Owners {
     // The test is `isinst; dup; brtrue; pop; ldc.i4.0; br`, and then the exception is stored or dropped.
     if (kind === ClauseKind.Filter) own.push(...instructions.slice(start, start + (instructions[start].opcode === Opcode.Isinst ? 7 : 1)));
     for (const instruction of own) {
-      if (instruction.owner !== null && instruction.node?.op !== Op.Const) continue;
+      if (instruction.owner !== null && instruction.item?.op !== Op.Const) continue;
       instruction.owner = span;
       instruction.isImplied = kind === ClauseKind.Filter;
     }
@@ -146,37 +173,39 @@ export class Owners {
 
   /** Importing makes no node of these. A `pop`, and the `nop` after a call, end what is before them. A prefix or `dup` leads into what follows. */
   private joinNeighbours(): void {
-    const { instructions } = this;
-    const join = (instruction: Owned, other: Owned | undefined): void => {
-      if (instruction.owner !== null || other === undefined) return;
-      instruction.owner = other.owner;
-      instruction.statement ??= other.statement;
-    };
-    for (const [i, instruction] of instructions.entries()) {
-      const { opcode } = instruction;
-      if (opcode === Opcode.Pop || (opcode === Opcode.Nop && i > 0 && isCall(instructions[i - 1]))) join(instruction, instructions[i - 1]);
+    const { instructions, orphans } = this;
+    for (let k = 0; k < orphans.length; k++) {
+      const i = orphans[k];
+      const { opcode } = instructions[i];
+      if (i > 0 && (opcode === Opcode.Pop || (opcode === Opcode.Nop && isCall(instructions[i - 1]))))
+        join(instructions[i], instructions[i - 1]);
     }
-    for (let i = instructions.length - 2; i >= 0; i--) {
-      const { statement, opcode, target } = instructions[i];
+    for (let k = orphans.length - 1; k >= 0; k--) {
+      const i = orphans[k];
+      const { owner, statement, opcode, target } = instructions[i];
       const leadsIn = statement === null && target < 0 && opcode !== Opcode.Nop && opcode !== Opcode.Endfinally;
-      if (leadsIn) join(instructions[i], instructions[i + 1]);
+      if (leadsIn && owner === null && i + 1 < instructions.length) join(instructions[i], instructions[i + 1]);
     }
   }
 
   /** What is left takes and gives no value that is printed: jumps, `nop`s, and the upkeep of closures and state machines. */
   private fillGaps(): void {
-    const { instructions } = this;
-    const placed: [Owned, OriginSpan][] = [];
-    for (let start = 0, end = 0; start < instructions.length; start = ++end) {
+    const { instructions, orphans } = this;
+    for (let k = 0; k < orphans.length; k++) {
+      const start = orphans[k];
+      let end = start;
       while (end < instructions.length && instructions[end].owner === null) end++;
-      const [before, after] = [instructions[start - 1]?.owner ?? null, instructions[end]?.owner ?? null];
-      for (let i = start; i < end; i++) placed.push([instructions[i], this.between(instructions[i], i + 1 === end, before, after)]);
-    }
-    for (const [instruction, owner] of placed) {
-      instruction.owner = owner;
-      const isBrace =
-        this.closingBraces.get(owner.parent as OriginSpan) === owner || (owner.role === Role.Block && instruction.opcode === Opcode.Nop);
-      instruction.isImplied = !isBrace && !(instruction.statement && isChainCall(instruction.statement[0].node));
+      const before = start > 0 ? instructions[start - 1].owner : null;
+      const after = end < instructions.length ? instructions[end].owner : null;
+      for (let i = start; i < end; i++) {
+        const instruction = instructions[i];
+        const owner = this.between(instruction, i + 1 === end, before, after);
+        const isBrace =
+          (owner.parent !== null && this.closingBraces?.get(owner.parent) === owner) ||
+          (owner.role === Role.Block && instruction.opcode === Opcode.Nop);
+        instruction.owner = owner;
+        instruction.isImplied = !isBrace && !chainsConstructor(instruction.statement);
+      }
     }
   }
 
@@ -189,8 +218,8 @@ export class Owners {
     const { home, body } = this.claims;
     const { outermost } = this;
     const isMachine = body.sources !== null;
-    if (statement && isChainCall(statement[0].node)) return home;
-    if (statement?.[0].node.op === Op.Return && !isMachine && after === null)
+    if (chainsConstructor(statement)) return home;
+    if (statement?.[0].op === Op.Return && !isMachine && after === null)
       return outermost.role !== Role.Block && before?.step.parent === home ? before.step : this.closingBrace(outermost);
     if (before?.step.node?.op === Op.YieldReturn && after !== null && opcode !== Opcode.Nop && target < 0) return before.step;
     if (opcode === Opcode.Nop) {
@@ -203,20 +232,21 @@ export class Owners {
     const common = before && after ? spanAround(before, after) : outermost;
     if (common !== outermost && common.role >= Role.Statement) return common;
     // The jump that enters a loop goes to its condition, which is printed before its body.
-    const landing = this.byOffset.get(target)?.owner;
+    const landing = target < 0 ? null : this.byOffset[target]?.owner;
     const loop = after && landing && (opcode === Opcode.Br || opcode === Opcode.BrS) ? spanAround(after, landing) : outermost;
     if (loop !== outermost && loop.role === Role.Statement && after !== landing && !(before && loop.holds(before))) return loop;
-    const fillsClosure = statement?.[0].node.op === Op.Assign && statement.some(holdsClosure);
-    const place = statement?.[0].node.op === Op.Assign ? statement[0].node.kids[Assign.Place] : null;
+    const place = statement && placeOf(statement);
+    const fillsClosure = place !== null && statement?.some(holdsClosure);
     const fillsField = place?.op === Op.Field && !place.operand.isStatic;
     if (before === null) return after === null || isMachine || fillsClosure || fillsField || statement === null ? home : after.step;
     if (after === null && isMachine && statement !== null && statement === this.ending) return this.closingBrace(outermost);
-    if (after === null && isMachine && (offset >= this.epilogue || statement?.[0].node.op === Op.Return)) return home;
+    if (after === null && isMachine && (offset >= this.epilogue || statement?.[0].op === Op.Return)) return home;
     return fillsClosure && after ? blockAround(after, home) : widestIn(common, before);
   }
 
   private closingBrace(block: OriginSpan): OriginSpan {
     if (block.role !== Role.Block) return block;
+    this.closingBraces ??= new Map();
     const brace = this.closingBraces.get(block) ?? this.tree.add(Role.Clause, block.end - 1, block.end, block);
     this.closingBraces.set(block, brace);
     return brace;

@@ -5,6 +5,7 @@ import { type Part, PartKind } from '../../csharp/print/parts.ts';
 import { Kind, type Syntax } from '../../csharp/syntax.ts';
 import type { Body } from '../../ir/body.ts';
 import type { Node } from '../../ir/node.ts';
+import { EMPTY } from '../../metadata/lists.ts';
 import type { Method } from '../../symbols/members.ts';
 import type { Declared } from '../describe.ts';
 import { declaredBy } from '../outline.ts';
@@ -39,7 +40,7 @@ export class OriginSpan {
   headStart: number;
   headEnd: number;
   /** Its own IL, without that of the spans inside it. */
-  readonly ranges: IlRange[] = [];
+  ranges: readonly IlRange[] = EMPTY;
   /** The outermost node that it was written for, and the body which that is in. */
   node: Node | null = null;
   body: Body | null = null;
@@ -67,8 +68,9 @@ export class OriginSpan {
 
 /** The innermost span that holds both. */
 export function spanAround(a: OriginSpan, b: OriginSpan | null | undefined): OriginSpan {
+  if (!b || b === a) return a;
   let span = a;
-  while (b && !span.holds(b) && span.parent !== null) span = span.parent;
+  while (!span.holds(b) && span.parent !== null) span = span.parent;
   return span;
 }
 
@@ -84,43 +86,87 @@ export interface Mention {
   readonly span: OriginSpan;
 }
 
+/** Syntax that was written for one node or more. The uses of a variable or a member share theirs. */
+export interface Wording {
+  readonly syntax: Syntax;
+  last: Spelling | null;
+  /** Where it is printed, in the order of the text. */
+  places: OriginSpan[] | null;
+}
+
+/** One way that a node was written. It is in two lists, that of its node and that of its syntax. */
+export interface Spelling {
+  readonly wording: Wording;
+  readonly node: Node;
+  readonly body: Body;
+  readonly earlierOfNode: Spelling | null;
+  readonly earlierOfSyntax: Spelling | null;
+  /** Whether the node has been given its span. */
+  isVisited: boolean;
+}
+
+/** The members and the marked parts by their starts. Of two that start together, the one that was finished later is the outer. */
+function outerFirst(parts: readonly Part[]): Part[] {
+  const { length } = parts;
+  // Numbers are sorted without a call for each comparison.
+  const keys = new Float64Array(length);
+  for (let i = 0; i < length; i++) keys[i] = parts[i].start * length + (length - 1 - i);
+  keys.sort();
+  const ordered: Part[] = [];
+  for (let i = 0; i < length; i++) {
+    const part = parts[length - 1 - (keys[i] % length)];
+    if (part.kind === PartKind.Marked || part.kind === PartKind.Member) ordered.push(part);
+  }
+  return ordered;
+}
+
+/** The innermost span around `inner` that goes on past a position. */
+function stillOpen(inner: OriginSpan, position: number): OriginSpan {
+  let span = inner;
+  while (span.end <= position && span.parent !== null) span = span.parent;
+  return span;
+}
+
+function isSpace(code: number): boolean {
+  return code === 0x20 || code === 0x0a;
+}
+
+/** A text as the printer gives it. */
+export interface Printed {
+  readonly text: string;
+  readonly spans: readonly Span[];
+  readonly parts: readonly Part[];
+}
+
 export class SpanTree {
   readonly text: string;
   /** All of the text. */
   readonly root: OriginSpan;
   /** Outer ones first, and then those that were added. */
   readonly all: OriginSpan[] = [];
-  /** Where each marked syntax is printed. The uses of a variable or a member share their syntax. */
-  readonly places = new Map<Syntax, OriginSpan[]>();
+  /** Those that are printed, in the order of their first places. */
+  readonly wordings: Wording[] = [];
   readonly declarations = new Map<Declared, OriginSpan>();
   /** In the order of the text. */
   readonly mentions: Mention[] = [];
 
-  constructor(text: string, tokens: readonly Span[], parts: readonly Part[]) {
+  constructor({ text, spans: tokens, parts }: Printed, wordings: ReadonlyMap<Syntax, Wording>, withMentions: boolean) {
     this.text = text;
     this.root = new OriginSpan(Role.Declaration, 0, text.length, null);
-    // Of two parts with the same text, the one that was finished later is the outer.
-    const ordered = parts
-      .filter(({ kind }) => kind === PartKind.Marked || kind === PartKind.Member)
-      .reverse()
-      .sort((a, b) => a.start - b.start || b.end - a.end);
+    const ordered = outerFirst(parts);
     let open = this.root;
-    let next = 0;
-    const advance = (position: number): void => {
-      while (open.parent !== null && open.end <= position) open = open.parent;
-    };
-    const addMentions = (end: number): void => {
+    for (let i = 0, next = 0; i <= ordered.length; i++) {
+      const end = i < ordered.length ? ordered[i].start : text.length;
       for (; next < tokens.length && tokens[next].start < end; next++) {
-        advance(tokens[next].start);
-        if (tokens[next].symbol !== null) this.addMention(tokens[next], open);
+        const token = tokens[next];
+        if (token.symbol === null) continue;
+        if (open.end <= token.start) open = stillOpen(open, token.start);
+        if (withMentions) this.mentions.push({ token, span: open });
+        if (token.symbol === open.declared) this.noteTitle(token, open);
       }
-    };
-    for (const part of ordered) {
-      addMentions(part.start);
-      advance(part.start);
-      open = this.addPart(part, open);
+      if (open.end <= end) open = stillOpen(open, end);
+      if (i < ordered.length) open = this.addPart(ordered[i], open, wordings.get(ordered[i].node));
     }
-    addMentions(text.length);
   }
 
   add(role: Role, start: number, end: number, parent: OriginSpan): OriginSpan {
@@ -134,7 +180,7 @@ export class SpanTree {
     return end < 0 ? this.text.length : end;
   }
 
-  private addPart({ kind, node, start, end }: Part, parent: OriginSpan): OriginSpan {
+  private addPart({ kind, node, start, end }: Part, parent: OriginSpan, wording: Wording | undefined): OriginSpan {
     if (kind === PartKind.Member) {
       const declared = declaredBy(node);
       if (declared === null) return parent;
@@ -146,7 +192,10 @@ export class SpanTree {
     // An expression that stands as a statement is one span with it.
     const isStatement = parent.role === Role.Statement && parent.start === start && parent.end === end + 1 && node.kind < Kind.Block;
     const span = isStatement ? parent : this.add(roleOf(node), start, end, parent);
-    if (!this.places.get(node)?.push(span)) this.places.set(node, [span]);
+    if (wording !== undefined && !wording.places?.push(span)) {
+      wording.places = [span];
+      this.wordings.push(wording);
+    }
     if (node.kind === Kind.Case && parent.headEnd === parent.end) this.endHeads(parent, this.text.lastIndexOf('{', start));
     if (span.role !== Role.Block) return span;
     span.headEnd = start + Math.max(node.text.length, 1);
@@ -158,14 +207,13 @@ export class SpanTree {
   private endHeads(inner: OriginSpan, brace: number): void {
     for (let span = inner; span.role >= Role.Statement && span.headEnd > brace && span.parent !== null; span = span.parent) {
       span.headEnd = brace;
-      while (span.headEnd > span.start && /\s/.test(this.text[span.headEnd - 1])) span.headEnd--;
+      while (span.headEnd > span.start && isSpace(this.text.charCodeAt(span.headEnd - 1))) span.headEnd--;
     }
   }
 
-  private addMention(token: Span, span: OriginSpan): void {
-    this.mentions.push({ token, span });
-    const isTitle = token.symbol === span.declared && (token.isDeclaration || span.headEnd === span.end);
-    if (!isTitle) return;
+  /** The head of a declaration is the line with its name. */
+  private noteTitle(token: Span, span: OriginSpan): void {
+    if (!token.isDeclaration && span.headEnd !== span.end) return;
     span.headStart = Math.max(span.start, this.text.lastIndexOf('\n', token.start) + 1);
     while (this.text[span.headStart] === ' ') span.headStart++;
     span.headEnd = Math.min(span.end, this.lineEnd(token.start));

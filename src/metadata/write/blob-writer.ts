@@ -8,7 +8,7 @@ export class BlobWriter {
   }
 
   u8(value: number): this {
-    this.reserve(1);
+    if (this.length === this.buffer.length) this.reserve(1);
     this.buffer[this.length++] = value;
     return this;
   }
@@ -35,7 +35,7 @@ export class BlobWriter {
   }
 
   compressed(value: number): this {
-    return this.packed(value, value < 0x80 ? 7 : value < 0x4000 ? 14 : 29);
+    return value < 0x80 ? this.u8(value) : this.packed(value, value < 0x4000 ? 14 : 29);
   }
 
   /** The sign goes to the lowest bit. */

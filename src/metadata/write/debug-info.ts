@@ -1,6 +1,6 @@
 // What a PDB says of the methods in one source file. It is plain data, so any thread can make it.
 
-import { BlobWriter } from './blob-writer.ts';
+import type { BlobWriter } from './blob-writer.ts';
 
 export interface OffsetRange {
   readonly start: number;
@@ -38,7 +38,8 @@ export interface MachineInfo {
 
 export interface MethodInfo {
   readonly token: number;
-  readonly sequencePoints: Uint8Array;
+  /** Where its blob is in the document's `sequencePoints`. */
+  readonly sequencePoints: OffsetRange;
   /** Nested or apart, by their starts and outer ones first. The first covers the whole method. */
   readonly scopes: readonly LocalScope[];
   /** Of a `MoveNext`. */
@@ -49,14 +50,18 @@ export interface DocumentInfo {
   /** The namespaces of its `using` directives. */
   readonly imports: readonly string[];
   readonly methods: readonly MethodInfo[];
+  /** The blobs of all its methods. An array for each would be slow to make and to send. */
+  readonly sequencePoints: Uint8Array;
 }
 
-/** The blob of a method whose points are all in one document, and in order of their offsets. */
-export function sequencePointBlob(localsRow: number, points: readonly SequencePoint[]): Uint8Array {
-  const out = new BlobWriter().compressed(localsRow);
+/** Adds the blob of a method whose points are all in one document, and in order of their offsets. Returns where it is. */
+export function writeSequencePoints(out: BlobWriter, localsRow: number, points: readonly SequencePoint[]): OffsetRange {
+  const start = out.length;
+  out.compressed(localsRow);
   let lastOffset = 0;
   let last: SourceRange | null = null;
-  for (const { offset, source } of points) {
+  for (let i = 0; i < points.length; i++) {
+    const { offset, source } = points[i];
     out.compressed(offset - lastOffset);
     lastOffset = offset;
     if (source === null) {
@@ -71,6 +76,5 @@ export function sequencePointBlob(localsRow: number, points: readonly SequencePo
     else out.compressedSigned(line - last.line).compressedSigned(column - last.column);
     last = source;
   }
-  // A view would take its whole buffer along to another thread.
-  return out.bytes.slice();
+  return { start, end: out.length };
 }

@@ -26,7 +26,9 @@ export interface Source {
   readonly deflated: Uint8Array;
 }
 
-interface Placed extends MethodInfo {
+interface Placed {
+  readonly info: MethodInfo;
+  readonly blob: Uint8Array;
   readonly document: number;
   readonly importScope: number;
 }
@@ -42,7 +44,7 @@ export class PdbWriter {
     this.file = file;
   }
 
-  addDocument({ path, size, sha256, deflated }: Source, { imports, methods }: DocumentInfo): void {
+  addDocument({ path, size, sha256, deflated }: Source, { imports, methods, sequencePoints }: DocumentInfo): void {
     const { out } = this;
     const name = new BlobWriter().u8(SLASH);
     for (const part of path.split('/')) name.compressed(out.text(part));
@@ -51,7 +53,10 @@ export class PdbWriter {
     const usings = new BlobWriter();
     for (const namespace of imports) usings.compressed(IMPORT_NAMESPACE).compressed(out.text(namespace));
     const importScope = out.addRow(Table.ImportScope, [this.moduleScope, out.blob(usings.bytes)]);
-    for (const method of methods) this.methods.set(rowOf(method.token), { ...method, document, importScope });
+    for (const info of methods) {
+      const blob = sequencePoints.subarray(info.sequencePoints.start, info.sequencePoints.end);
+      this.methods.set(rowOf(info.token), { info, blob, document, importScope });
+    }
   }
 
   /** `id` is the 20 bytes by which the assembly's debug directory knows its PDB. */
@@ -60,11 +65,12 @@ export class PdbWriter {
     const kickoffs = new Set<number>();
     for (let row = 1; row <= file.metadata.rowCount(Table.MethodDef); row++) {
       const method = this.methods.get(row);
-      out.addRow(Table.MethodDebugInformation, method ? [method.document, out.blob(method.sequencePoints)] : [0, 0]);
+      out.addRow(Table.MethodDebugInformation, method ? [method.document, out.blob(method.blob)] : [0, 0]);
       if (method) this.addScopes(row, method);
-      if (!method?.machine || kickoffs.has(method.machine.kickoff)) continue;
-      kickoffs.add(method.machine.kickoff);
-      this.addMachine(row, method.machine);
+      const machine = method?.info.machine;
+      if (!machine || kickoffs.has(machine.kickoff)) continue;
+      kickoffs.add(machine.kickoff);
+      this.addMachine(row, machine);
     }
     this.addRecord(
       Table.Module,
@@ -84,7 +90,7 @@ export class PdbWriter {
     return out.finish('PDB v1.0', ['#Pdb', header.bytes], counts, sorted);
   }
 
-  private addScopes(row: number, { scopes, importScope }: Placed): void {
+  private addScopes(row: number, { info: { scopes }, importScope }: Placed): void {
     const { out } = this;
     for (const { start, end, variables } of scopes) {
       out.addRow(Table.LocalScope, [row, importScope, out.rowCount(Table.LocalVariable) + 1, 1, start, end - start]);
