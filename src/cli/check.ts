@@ -32,6 +32,6 @@ export async function run(command: Command): Promise<Outcome> {
   const result = await exploration.session.check(assemblies).catch((error) => {
     throw error instanceof BadImageError ? new InputError(error.message) : error;
   });
-  const text = options.json ? jsonText(result) : textOf(checkLines(result, options.all === true));
+  const text = options.json ? jsonText(result) : textOf(checkLines(result, options.all === true, exploration.isComplete));
   return exploration.finish(text, result.notes, result.problems.length > 0 ? Status.No : Status.Fine);
 }

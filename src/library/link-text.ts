@@ -41,12 +41,14 @@ function problemLines({ problem, kind, name, assembly, reason, places }: LinkPro
   return [`${problem} ${kind} ${home}${name}: ${reason}`, ...placeLines(places, true, isAll).map((line) => `    ${line}`)];
 }
 
-export function checkLines({ checked, frameworks, problems }: CheckResult, isAll: boolean): string[] {
+/** `isComplete` is whether every input could be read. */
+export function checkLines({ checked, frameworks, problems }: CheckResult, isAll: boolean, isComplete = true): string[] {
   const against = frameworks.length > 0 ? `, on ${frameworks.join(' and ')}` : '';
   const outcome = problems.length === 0 ? 'No problems' : counted(problems.length, 'problem');
+  const caveat = isComplete ? '' : 'Incomplete, as some files cannot be read. ';
   return [
     ...problems.flatMap((problem) => problemLines(problem, isAll)),
-    `${outcome} in ${counted(checked.length, 'assembly', 'assemblies')}${against}`,
+    `${caveat}${outcome} in ${counted(checked.length, 'assembly', 'assemblies')}${against}`,
   ];
 }
 

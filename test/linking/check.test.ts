@@ -92,6 +92,11 @@ describeWithSdk('check', () => {
     writeFileSync(join(folder, 'Lib.dll'), lib.subarray(0, 300));
     expect(await reasons(join(folder, 'App.dll'))).toEqual(['Lib 1.0.0.0: its file is damaged, or is another assembly']);
     writeFileSync(join(folder, 'Lib.dll'), lib);
+    writeFileSync(join(folder, 'App.dll'), lib.subarray(0, 300));
+    expect(unlower(['check', folder])).toMatchObject({
+      status: 65,
+      stdout: expect.stringMatching(/^missing assembly App: .* App.dll is damaged\nIncomplete, .* 1 problem in 1 assembly/),
+    });
     rmSync(join(folder, 'App.dll'));
     expect(await reasons(folder)).toEqual(['App: App.runtimeconfig.json is there, and App.dll is not']);
   });

@@ -12,7 +12,7 @@ import { TypeSystem } from '../../symbols/type-system.ts';
 import { assemblyNamed } from '../../xaml/vocabulary.ts';
 import { AssemblyFolder } from '../inputs.ts';
 import { CoreDeployment } from './core.ts';
-import type { Deployment, Machine, Site } from './deployment.ts';
+import { assemblyUnder, type Deployment, type Machine, type Site } from './deployment.ts';
 import { NetFrameworkDeployment } from './net-framework.ts';
 
 const CORE_LIBRARIES = ['System.Private.CoreLib', 'mscorlib'];
@@ -42,8 +42,10 @@ function lostPrograms(modules: readonly Module[]): LinkProblem[] {
   if (entry === null) return [];
   return entry.archive.childrenOf(entry.folder).flatMap((fileName): LinkProblem | [] => {
     const name = /^(.+)\.runtimeconfig\.json$/i.exec(fileName)?.[1];
-    if (name === undefined || SHARED_FRAMEWORK.test(name) || ['dll', 'exe'].some((kind) => entry.sibling(`${name}.${kind}`))) return [];
-    const reason = `${fileName} is there, and ${name}.dll is not`;
+    if (name === undefined || SHARED_FRAMEWORK.test(name)) return [];
+    const isThere = entry.sibling(`${name}.dll`) !== null;
+    if (isThere ? assemblyUnder({ entry }, `${name}.dll`) : entry.sibling(`${name}.exe`)) return [];
+    const reason = `${fileName} is there, and ${name}.dll is ${isThere ? 'damaged' : 'not'}`;
     return { problem: 'missing', kind: 'assembly', name, assembly: name, reason, places: [] };
   });
 }

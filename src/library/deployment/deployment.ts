@@ -60,7 +60,7 @@ export function mayBeOfFramework(name: AssemblyName, family: Target['family']): 
 }
 
 /** By a path that a configuration file gives, which may not leave the folder. Null if there is no such assembly. */
-export function assemblyUnder({ entry }: Site, path: string): AssemblyFile | null {
+export function assemblyUnder({ entry }: Pick<Site, 'entry'>, path: string): AssemblyFile | null {
   const name = path.replaceAll('\\', '/');
   if (/^\/|:|(^|\/)\.\.(\/|$)/.test(name)) return null;
   try {
