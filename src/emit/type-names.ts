@@ -1,3 +1,4 @@
+import { isExtensionGrouping } from '../compiler/extension-blocks.ts';
 import { Annotation, tupleLength } from '../csharp/annotations.ts';
 import { LanguageVersion } from '../csharp/language.ts';
 import { TYPE_KEYWORDS } from '../csharp/print/words.ts';
@@ -59,9 +60,10 @@ function withoutQuestionMark(scope: FileScope, type: Type, annotation: Annotatio
   return syntax(Kind.SuffixedType, [scope.type(type.element, annotation?.kids[0] ?? null)], '*');
 }
 
-/** A nested type repeats the outer type's parameters, and other compilers may rename them. */
+/** A nested type repeats the outer type's parameters, and other compilers may rename them. Those of an extension block are named inside. */
 function asDeclared(parameter: TypeParameter): TypeParameter {
-  const outer = parameter.owner instanceof TypeDef ? parameter.owner.declaring?.type.args[parameter.index]?.parameter : null;
+  const around = parameter.owner instanceof TypeDef ? parameter.owner.declaring : null;
+  const outer = around && !isExtensionGrouping(around) ? around.type.args[parameter.index]?.parameter : null;
   return outer ? asDeclared(outer) : parameter;
 }
 

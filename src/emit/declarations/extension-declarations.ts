@@ -33,9 +33,7 @@ export function extensionBlock(scope: FileScope, { marker, implementation }: Ext
 /** Even an empty block marks its class and its assembly as holding extensions. */
 export function emptyExtensionBlocks(scope: FileScope, def: TypeDef): Syntax[] {
   if (!def.isStatic || !scope.context.settings.raises('extension-blocks')) return [];
-  return emptyBlockMarkersOf(def)
-    .filter(({ owner }) => owner.args.length === 0)
-    .map((marker) => blockOf(scope, marker, [], []));
+  return emptyBlockMarkersOf(def).map((marker) => blockOf(scope, marker, marker.owner.args, []));
 }
 
 function blockOf(scope: FileScope, marker: Method, generics: readonly Type[], members: readonly Syntax[]): Syntax {

@@ -97,13 +97,20 @@ function readsBackingField(method: Method): boolean {
   return false;
 }
 
+/** The first compilers of C# 10 marked none of a record struct's members, but only theirs can read a backing field. */
+function isUnmarkedRecordStruct(def: TypeDef): boolean {
+  const has = (name: string, count: number): boolean => def.methodsNamed(name).filter(isRecordMemberAsCompiled).length === count;
+  if (!has('PrintMembers', 1) || !has('op_Equality', 1) || !has('op_Inequality', 1) || !has('Equals', 2)) return false;
+  return has('ToString', 1) && has('GetHashCode', 1) && def.methodsNamed('Equals').some(readsBackingField);
+}
+
 /** A trimmer may have removed any one of the members that give a record away. */
 export function recordShapeOf({ settings }: Context, def: TypeDef): RecordShape | null {
   if (!settings.raises('records')) return null;
   const isGenerated = (name: string): boolean => def.methodsNamed(name).some((method) => method.isCompilerGenerated);
   const isRecord = def.isValueType
     ? settings.version >= LanguageVersion.CSharp10 &&
-      (isGenerated('PrintMembers') || (isGenerated('op_Equality') && isGenerated('op_Inequality')))
+      (isGenerated('PrintMembers') || (isGenerated('op_Equality') && isGenerated('op_Inequality')) || isUnmarkedRecordStruct(def))
     : def.methodsNamed(CLONE).length > 0 || isGenerated('get_EqualityContract');
   return isRecord && isRecordAsCompiled(def) ? new RecordShape(def) : null;
 }
