@@ -17,6 +17,16 @@ import { soloRows } from './solo.ts';
 
 const LABEL_WIDTH = 44;
 
+/** The median seconds of unlower and of ilspycmd. */
+interface Times {
+  readonly our: number;
+  readonly their: number;
+}
+
+function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
 function median(values: readonly number[]): number {
   return values.some(Number.isNaN) ? Number.NaN : values.toSorted((a, b) => a - b)[values.length >> 1];
 }
@@ -34,6 +44,16 @@ function memoryCell(runs: readonly Run[]): string {
   return peaks.length === 0 ? ''.padStart(10) : cell(Math.max(...peaks), 0, ' MB');
 }
 
+function timeCells({ our, their }: Times): string[] {
+  return [cell(our, 2, ' s'), cell(their, 2, ' s'), cell(their / our, 1, 'x')];
+}
+
+function printSummary(group: string, rows: readonly Times[]): void {
+  printRow(`${group}, total`, ...timeCells({ our: sum(rows.map(({ our }) => our)), their: sum(rows.map(({ their }) => their)) }));
+  const mean = Math.exp(sum(rows.map(({ our, their }) => Math.log(their / our))) / rows.length);
+  printRow(`${group}, geometric mean`, cell(mean, 1, 'x').padStart(30));
+}
+
 async function runRaces(races: readonly Race[], sdk: Sdk, rounds: number): Promise<void> {
   process.env.DOTNET_ROOT ??= dirname(sdk.dotnet);
   const peer = findPeer();
@@ -42,20 +62,24 @@ async function runRaces(races: readonly Race[], sdk: Sdk, rounds: number): Promi
   console.log(version.stdout.split('\n')[0].trim());
   printRow('', ...['unlower', 'ilspycmd', 'ratio', 'unlower', 'ilspycmd'].map((head) => head.padStart(10)));
 
-  const ratios: number[] = [];
-  for (const { label, args, ours = [process.execPath, COMMAND], build, isInMean } of races) {
-    const all = ['-r', sdk.referencePack, '-r', sdk.folder, ...args, ...(build ? [await build()] : [])];
-    const pairs = Array.from({ length: rounds }, () =>
-      [ours, [peer, '--disable-updatecheck']].map((tool) => runProcess([...tool, ...all])),
-    );
+  const references = ['-r', sdk.referencePack, '-r', sdk.folder];
+  let inGroup: Times[] = [];
+  for (const [i, { label, args, ours = [process.execPath, COMMAND], theirRuns, group }] of races.entries()) {
+    const given = typeof args === 'function' ? await args() : args;
+    const commands = [
+      [[...ours, ...references, ...given]],
+      (theirRuns?.() ?? [given]).map((run) => [peer, '--disable-updatecheck', ...references, ...run]),
+    ];
+    const pairs = Array.from({ length: rounds }, () => commands.map((side) => side.map((command) => runProcess(command))));
     const sides = [0, 1].map((side) => pairs.map((pair) => pair[side]));
-    const [our, their] = sides.map((runs) => median(runs.map(({ seconds }) => seconds)));
-    printRow(label, cell(our, 2, ' s'), cell(their, 2, ' s'), cell(their / our, 1, 'x'), ...sides.map(memoryCell));
-    if (isInMean) ratios.push(their / our);
+    const [our, their] = sides.map((side) => median(side.map((runs) => sum(runs.map(({ seconds }) => seconds)))));
+    printRow(label, ...timeCells({ our, their }), ...sides.map((side) => memoryCell(side.flat())));
     if (Number.isNaN(our)) process.exitCode = 1;
+    inGroup.push({ our, their });
+    if (group !== undefined && races[i + 1]?.group === group) continue;
+    if (inGroup.length > 1) printSummary(`${group}`, inGroup);
+    inGroup = [];
   }
-  const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
-  if (ratios.length > 1) printRow('tuned exports, geometric mean', cell(mean, 1, 'x').padStart(30));
 }
 
 async function main(): Promise<void> {

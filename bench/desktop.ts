@@ -11,6 +11,13 @@ const PROJECT = `<Project Sdk="Microsoft.NET.Sdk">
   <ItemGroup><PackageDownload Include="${PACKAGE}" Version="[${VERSION}]" /></ItemGroup>
 </Project>`;
 
+/** The assemblies of the runtime that have BAML. */
+export const WITH_BAML = [
+  ...['Aero', 'Aero2', 'AeroLite', 'Classic', 'Fluent', 'Luna', 'Royale'].map((theme) => `PresentationFramework.${theme}`),
+  'PresentationUI',
+  'System.Windows.Controls.Ribbon',
+];
+
 /** An assembly of the Windows desktop runtime, fetched from NuGet into the project's cache. */
 export function desktopAssembly(name: string): string {
   const folder = join(CACHE, 'desktop');

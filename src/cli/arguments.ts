@@ -178,7 +178,7 @@ export function decompileCommand(): Command {
     .addOption(new Option('-d, --dump-package', 'unpack a package or single-file application; needs -o').conflicts(CODE_OPTIONS))
     .addOption(new Option('--list-resources', 'list the embedded resources').conflicts([...CODE_OPTIONS, 'dumpPackage']))
     .addOption(
-      new Option('--resource <name>', 'write one resource; BAML is written as XAML').conflicts([
+      new Option('--resource <name>', 'write a resource, or with -o all that fit *.EXT; BAML as XAML').conflicts([
         ...CODE_OPTIONS,
         'dumpPackage',
         'listResources',

@@ -132,6 +132,12 @@ describeWithSdk('a WPF application', () => {
     const { status, stdout } = unlower([path, '--decompile-baml', '--resource', 'views/card.baml']);
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^<UserControl x:Class="Gallery.Card"/)]);
     expect(unlower([path, '--resource', 'Views/Card.xaml']).stdout).toBe(stdout);
+    const folder = scratchFolder();
+    expect(unlower([path, '--resource', '*.xaml', '-o', folder]).status).toBe(0);
+    expect(filesUnder(folder)).toMatchObject({
+      'Gallery/Gallery.g.resources/views/card.xaml': stdout,
+      'Gallery/Gallery.g.resources/views/mainwindow.xaml': open(bytes).xaml(WINDOW)?.text,
+    });
   });
 
   test('BAML that cannot be read stays binary, with status 70', () => {
