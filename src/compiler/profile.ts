@@ -6,6 +6,7 @@ import { Col, Table } from '../metadata/schema.ts';
 import { Known } from '../symbols/known.ts';
 import type { Module } from '../symbols/module.ts';
 import { showsKeptVariables } from './kept-variables.ts';
+import { isOlderClosureName, isRoslynClosureName } from './names/closures.ts';
 import { BASIC_HELPERS } from './shapes/basic-runtime.ts';
 import { isMarkedUnoptimized, startsMethodsWithNop } from './unoptimized.ts';
 
@@ -31,6 +32,17 @@ function linkerVersion({ file: { image, cli } }: Module): number | null {
 
 function hasOlderLinker(module: Module): boolean {
   return (linkerVersion(module) ?? ROSLYN_LINKER_VERSION) < ROSLYN_LINKER_VERSION;
+}
+
+/** A tool that rewrites or merges assemblies may write an older linker's version, but it leaves the names of closures as they are. */
+function hasRoslynClosures({ metadata }: Module): boolean {
+  let balance = 0;
+  for (let row = metadata.rowCount(Table.TypeDef); row > 0; row--) {
+    const name = metadata.string(Col.TypeDefName, row);
+    if (isRoslynClosureName(name)) balance++;
+    else if (isOlderClosureName(name)) balance--;
+  }
+  return balance > 0;
 }
 
 /** Whether the module uses or holds the helpers that only Visual Basic's compiler calls. C# may well use the rest of that runtime. */
@@ -112,7 +124,7 @@ export class CompilerProfile {
     this.options = module.symbols.pdb?.compilationOptions() ?? new Map();
     const isRecorded = this.options.has('compiler-version');
     this.language = languageOf(module, this.options.get('language'));
-    this.era = isRecorded || !hasOlderLinker(module) ? Era.Roslyn : Era.BeforeRoslyn;
+    this.era = isRecorded || !hasOlderLinker(module) || hasRoslynClosures(module) ? Era.Roslyn : Era.BeforeRoslyn;
     this.isDebugBuild =
       this.options.get('optimization')?.startsWith('debug') ??
       isMarkedUnoptimized(module) ??

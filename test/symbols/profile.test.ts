@@ -6,8 +6,8 @@ import { readDotnetApi } from '../../src/node/files.ts';
 import { compile } from '../support/compiler.ts';
 import { describeWithSdk } from '../support/needs.ts';
 
-const profileAfter = async (source, options) =>
-  profileOf(open(readFileSync(await compile(source, options)), { dotnetApi: readDotnetApi }).engine.system.main);
+const profileIn = (bytes: Uint8Array) => profileOf(open(bytes, { dotnetApi: readDotnetApi }).engine.system.main);
+const profileAfter = async (source, options) => profileIn(readFileSync(await compile(source, options)));
 
 describeWithSdk("the compiler's profile", () => {
   test.each([
@@ -23,6 +23,15 @@ describeWithSdk("the compiler's profile", () => {
     const profile = await profileAfter('class C { }', options);
     for (const [key, value] of Object.entries({ language: 'C#', era: Era.Roslyn, testsLoopsAtTop: false, ...expected }))
       expect(profile[key], key).toBe(value);
+  });
+
+  test.each([
+    ['class C { System.Func<int> F(int x) => () => x; }', Era.Roslyn],
+    ['class C { }', Era.BeforeRoslyn],
+  ])("of %s, once a rewriter has put in an older linker's version", async (source, era) => {
+    const bytes = readFileSync(await compile(source, { flags: [] }));
+    bytes[bytes.readUInt32LE(0x3c) + 26] = 8;
+    expect(profileIn(bytes).era).toBe(era);
   });
 
   test("believes the PDB before an attribute of the author's", async () => {

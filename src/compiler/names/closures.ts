@@ -77,6 +77,11 @@ export function closureOrdinal({ name }: TypeDef): number {
   return Number(/DisplayClass\d+_(\d+)/.exec(name)?.[1] ?? 0);
 }
 
-export function isRoslynClosure({ name }: TypeDef): boolean {
-  return /DisplayClass\d+_\d+/.test(name);
+/** A closure of Roslyn's, or its class for the lambdas that capture nothing. */
+export function isRoslynClosureName(name: string): boolean {
+  return /^<>c(?:$|__\d|__DisplayClass\d+_\d)/.test(name);
+}
+
+export function isOlderClosureName(name: string): boolean {
+  return CLOSURE.test(name) && !isRoslynClosureName(name);
 }

@@ -3,7 +3,7 @@
 //
 //   r = value; goto End; … End: return r;    =>    return value; … End: return r;
 
-import { type Body, Feature, type Local } from '../../ir/body.ts';
+import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
 import { dropStore } from '../../ir/counts.ts';
 import { labelOf } from '../../ir/expect.ts';
@@ -50,6 +50,8 @@ function returnAtStores(body: Body): void {
   const returned = list[end]?.kids[Return.Value] ?? NOP;
   if (returned.op !== Op.Local) return;
   const result = returned.operand;
+  // A value on the stack is that of a `?:` or `??`, which is folded as a whole.
+  if (result.kind === LocalKind.Stack) return;
   if (result.isParameter || result.isCaptured || result.type !== body.resultType || result.type.isByRef) return;
   const destinations = new Destinations();
   for (const { kids } of flatBlocks(body)) destinations.note(kids);

@@ -5,7 +5,7 @@
 //   foreach (T x in items.Where(uncached)) …        =>    var found = items.Where(uncached); foreach (T x in found) …
 //   <allocation> A(); for (i = 0; …) Use(() => i);    =>    A(); int i = 0; for (; …) Use(() => i);
 
-import { isRoslynClosure } from '../../compiler/names/closures.ts';
+import { isRoslynClosureName } from '../../compiler/names/closures.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { block, constant, load, negate, statement, store } from '../../ir/build.ts';
 import { type Closure, closureOfVariable, routineOf } from '../../ir/closures.ts';
@@ -72,7 +72,8 @@ function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node
   const counter = counterOf(node);
   const own = counter && closureOfVariable.get(counter);
   const isEarlier = own?.marker && (own.marker.operand as Local[]).includes(counter as Local) && !isCounterScope(previous, node);
-  const wouldBeCached = !isInLoop && hasLambda(start, false, (on) => on !== own && on.owner?.body === body && isRoslynClosure(on.def));
+  const wouldBeCached =
+    !isInLoop && hasLambda(start, false, (on) => on !== own && on.owner?.body === body && isRoslynClosureName(on.def.name));
   if (!isEarlier && !wouldBeCached) return [node];
   if (node.op === Op.For) {
     if (counter) counter.isCounter = false;
