@@ -1,4 +1,5 @@
 import type { Field, Member, Method } from '../symbols/members.ts';
+import { projectTarget } from '../symbols/target.ts';
 import { NO_TYPES, type Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
@@ -20,6 +21,8 @@ import { OperatorResolution } from './operator-resolution.ts';
 import type { Operator } from './operators.ts';
 import { predefinedOperatorMethod } from './predefined-operators.ts';
 import type { BoundOperator, Folded, Lookup, Receiver, Resolution, Site } from './results.ts';
+
+const FIRST_WITH_NUMERIC_INTPTR = 7;
 
 /** Answers what the compiler would bind an expression to, for one language version and set of references. */
 export class Binder {
@@ -205,7 +208,10 @@ export class Binder {
 
   private readIsIntPtrNumeric(): boolean {
     const features = this.system.core?.findType('System.Runtime.CompilerServices', 'RuntimeFeature');
-    this.cachedIsIntPtrNumeric = features?.fieldNamed('NumericIntPtr') != null;
+    // The references may be those of a later framework, which stands in for the project's own.
+    const { family, version } = projectTarget(this.system.main);
+    this.cachedIsIntPtrNumeric =
+      features?.fieldNamed('NumericIntPtr') != null && family === 'core' && version[0] >= FIRST_WITH_NUMERIC_INTPTR;
     return this.cachedIsIntPtrNumeric;
   }
 }

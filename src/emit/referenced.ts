@@ -4,7 +4,7 @@ import { NamespaceIndex } from '../csharp/namespace-index.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { Col, makeToken, Table, tableOf } from '../metadata/schema.ts';
 import type { Module } from '../symbols/module.ts';
-import { hasFormerPackage, targetOf } from '../symbols/target.ts';
+import { hasFormerPackage, projectTarget, targetOf } from '../symbols/target.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 
@@ -23,6 +23,12 @@ export function isFrameworkFile(system: TypeSystem, file: AssemblyFile): boolean
     hasFormerPackage(system.main, name) ||
     system.resolver.isFramework?.(file) === true
   );
+}
+
+/** Whether the file is part of .NET, and stands in for the .NET Standard or .NET Framework that the input's project is built against. */
+export function isOfOtherFramework(system: TypeSystem, file: AssemblyFile): boolean {
+  const isDotnet = system.core?.name.startsWith('System.') === true && system.core !== system.main;
+  return isDotnet && isFrameworkFile(system, file) && projectTarget(system.main).family !== 'core';
 }
 
 /** What the input refers to, and what those refer to in turn where `isFollowed`: the compiler may need any of them for a base type. */

@@ -11,6 +11,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { Type } from '../../symbols/type.ts';
 import { parameterName } from '../declarations/roles.ts';
+import { isOfOtherFramework } from '../referenced.ts';
 import { type BoundArguments, writtenArguments } from './arguments.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Expr } from './expr.ts';
@@ -129,7 +130,8 @@ export function withLiteralsNamed(em: BodyEmitter, method: Method, bound: BoundA
   }
   if ((!hasBare && !hasCast) || em.isInTree || method.isMissing || method.isVarArg || bound.written.length !== args.length) return bound;
   if (em.version < LanguageVersion.CSharp4 || !em.context.settings.raises('arguments') || localFunctionOf(method)) return bound;
-  if (!hasOwnParameters(em, method, bound)) return bound;
+  // .NET has renamed some parameters of the earlier frameworks.
+  if (!hasOwnParameters(em, method, bound) || isOfOtherFramework(em.system, method.module.file)) return bound;
   const isInOrder = !isExpanded && args.every(({ argumentName }) => argumentName === null);
   const shorter = isInOrder ? withoutDefaults(method, args, skip) : null;
   const fixed = method.parameterTypes.length - skip - (isExpanded ? 1 : 0);
