@@ -99,7 +99,10 @@ export class BlobReader {
   }
 
   i16(): number {
-    return (this.u16() << 16) >> 16;
+    const { bytes, position: at } = this;
+    if (at + 2 > this.end) throw new BadImageError('data ends too early');
+    this.position = at + 2;
+    return bytes[at] | ((bytes[at + 1] << 24) >> 16);
   }
 
   i32(): number {
@@ -142,11 +145,11 @@ export class BlobReader {
 
   /** Seven bits to a byte, the lowest first, as `BinaryWriter` and WebAssembly store lengths. */
   sevenBit(): number {
-    let value = 0;
-    for (let shift = 0; shift < 35; shift += 7) {
-      const byte = this.u8();
+    let byte = this.u8();
+    let value = byte & 0x7f;
+    for (let shift = 7; byte >= 0x80 && shift < 35; shift += 7) {
+      byte = this.u8();
       value += (byte & 0x7f) * 2 ** shift;
-      if (byte < 0x80) break;
     }
     return value;
   }

@@ -38,8 +38,9 @@ function isSameValue(a: Simple | Element | undefined, b: Simple | undefined): bo
 
 /** The key that the compiler makes from a `DataType`, which no `x:Key` would give, or from a `TargetType` before it meets the real one. */
 function impliedKey(element: Element): Directive | undefined {
-  const keys = element.items.filter((item): item is Directive => item.kind === 'directive' && item.name === 'Key');
   const dataType = assignmentOf(element, 'DataType')?.value;
+  const keys = element.items.filter((item): item is Directive => item.kind === 'directive' && item.name === 'Key');
+  if (keys.length < 2 && dataType === undefined) return undefined;
   const targetType = keys.length > 1 ? assignmentOf(element, 'TargetType')?.value : undefined;
   const isImplied = ({ value }: Directive): boolean =>
     isElement(value)

@@ -242,13 +242,15 @@ class BamlReader extends RecordReader {
     const data = isString ? this.sized() : this.input;
     const id = data.i16();
     if (!isString) data.skip(1);
-    const [valueOffset, isShared, isSharedSet] = [data.i32(), data.u8() !== 0, data.u8() !== 0];
+    const valueOffset = data.i32();
+    const isShared = data.u8() !== 0;
+    const isSharedSet = data.u8() !== 0;
     let key: Simple | Element;
     if (isString) key = tables.string(id);
     else if (record === BamlRecord.DefAttributeKeyType) key = { kind: 'type', type: tables.type(id) };
     else key = this.element(tables.type(id), 0, BamlRecord.KeyElementEnd);
     this.valueOffset = valueOffset;
-    return [directive('Key', key), ...(isSharedSet ? [directive('Shared', isShared ? 'True' : 'False')] : [])];
+    return isSharedSet ? [directive('Key', key), directive('Shared', isShared ? 'True' : 'False')] : [directive('Key', key)];
   }
 
   private staticResourceAt(record: BamlRecord): Simple | Element {

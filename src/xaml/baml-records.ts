@@ -104,21 +104,23 @@ export abstract class RecordReader {
 
   /** Steps to the data of the next record that is part of the tree. */
   protected next(): BamlRecord {
-    const { input, tables } = this;
     for (;;) {
-      const record: BamlRecord = input.u8();
+      const record: BamlRecord = this.input.u8();
       this.seen?.add(record);
-      if (record === BamlRecord.AttributeInfo) tables.defineMember(this.sized());
-      else if (record === BamlRecord.StringInfo) tables.defineString(this.sized());
-      else if (record === BamlRecord.TypeInfo || record === BamlRecord.TypeSerializerInfo) tables.defineType(this.sized());
-      else if (record === BamlRecord.AssemblyInfo) tables.defineAssembly(this.sized());
-      else if (record === BamlRecord.LineNumberAndPosition) input.skip(8);
-      else if (record === BamlRecord.LinePosition) input.skip(4);
-      else if (record === BamlRecord.PIMapping) {
-        const data = this.sized();
-        this.mappings.set(readString(data), { clrNamespace: readString(data), assemblies: [tables.usedAssembly(data.i16())] });
-      } else return record;
+      if (record >= BamlRecord.PIMapping && record <= BamlRecord.StringInfo) this.define(record, this.sized());
+      else if (record === BamlRecord.LineNumberAndPosition) this.input.skip(8);
+      else if (record === BamlRecord.LinePosition) this.input.skip(4);
+      else return record;
     }
+  }
+
+  private define(record: BamlRecord, data: BlobReader): void {
+    const { tables } = this;
+    if (record === BamlRecord.StringInfo) tables.defineString(data);
+    else if (record === BamlRecord.AttributeInfo) tables.defineMember(data);
+    else if (record === BamlRecord.AssemblyInfo) tables.defineAssembly(data);
+    else if (record !== BamlRecord.PIMapping) tables.defineType(data);
+    else this.mappings.set(readString(data), { clrNamespace: readString(data), assemblies: [tables.usedAssembly(data.i16())] });
   }
 
   protected readAt<T>(start: number, read: (record: BamlRecord) => T): T {

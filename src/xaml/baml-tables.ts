@@ -76,7 +76,8 @@ export class BamlTables {
   }
 
   defineString(record: BlobReader): void {
-    const [id, value] = [record.i16(), readString(record)];
+    const id = record.i16();
+    const value = readString(record);
     this.strings.set(id, { value, length: value.length, order: this.count++, isUsed: false });
   }
 
@@ -95,8 +96,11 @@ export class BamlTables {
 
   type(id: number): TypeName {
     if (id >= 0) return this.use(defined(this.types.get(id), 'type', id));
-    const type = knownTypes.get(id) ?? typeNamed(defined(knownType(-id), 'type', id));
-    knownTypes.set(id, type);
+    let type = knownTypes.get(id);
+    if (!type) {
+      type = typeNamed(defined(knownType(-id), 'type', id));
+      knownTypes.set(id, type);
+    }
     return type;
   }
 
@@ -113,7 +117,8 @@ export class BamlTables {
 
   /** One that a record names in place. It is the same object each time, as a defined one is. */
   memberOf(typeId: number, name: string): MemberName {
-    const [owner, key] = [this.type(typeId), `${typeId} ${name}`];
+    const owner = this.type(typeId);
+    const key = `${typeId} ${name}`;
     const member = this.namedInPlace.get(key) ?? { owner, name, alias: Alias.None };
     this.namedInPlace.set(key, member);
     return member;

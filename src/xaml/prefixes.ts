@@ -60,7 +60,8 @@ export class Prefixes {
   }
 
   ofUri(uri: string): string {
-    for (const { uri: other, prefix } of this.inScope) if (other === uri && prefix !== '') return `${prefix}:`;
+    const { inScope } = this;
+    for (let i = 0; i < inScope.length; i++) if (inScope[i].uri === uri && inScope[i].prefix !== '') return `${inScope[i].prefix}:`;
     const known = this.added.find((other) => other.uri === uri);
     if (known) return `${known.prefix}:`;
     if (this.added.length >= MAX_PREFIXES) throw new BadImageError(`it needs more than ${MAX_PREFIXES} prefixes`);

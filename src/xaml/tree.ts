@@ -125,7 +125,8 @@ export function isNameProperty({ owner, name, alias }: MemberName): boolean {
 
 /** Its `x:Name`, or the property that stands for it. */
 export function nameOf({ items }: Element): string | undefined {
-  for (const item of items) {
+  for (let i = 0; i < items.length; i++) {
+    const item = items[i];
     const isName = item.kind === 'assignment' ? isNameProperty(item.member) : item.kind === 'directive' && item.name === 'Name';
     if (isName && 'value' in item && typeof item.value === 'string') return item.value;
   }

@@ -29,6 +29,15 @@ interface Scope {
   readonly preservesSpace: boolean;
 }
 
+const hosts = new WeakMap<TypeName, Host>();
+
+function hostOf(vocabulary: Vocabulary, type: TypeName): Host {
+  const isTemplate = vocabulary.derivesFrom(type, 'System.Windows.FrameworkTemplate');
+  const host = vocabulary.derivesFrom(type, 'System.Windows.Style') ? Host.Style : isTemplate ? Host.Template : Host.None;
+  hosts.set(type, host);
+  return host;
+}
+
 function enter(outer: Scope, element: Element): Scope {
   const { vocabulary } = outer;
   let scope = element.namespaces.length > 0 ? { ...outer, prefixes: outer.prefixes.with(element.namespaces) } : outer;
@@ -36,13 +45,13 @@ function enter(outer: Scope, element: Element): Scope {
   if (name !== undefined) outer.named.set(name, element.type);
   const space = assignmentOf(element, 'XmlSpace');
   if (space?.member.alias === Alias.XmlSpace) scope = { ...scope, preservesSpace: space.value === 'preserve' };
-  const isStyle = vocabulary.derivesFrom(element.type, 'System.Windows.Style');
-  if (!isStyle && !vocabulary.derivesFrom(element.type, 'System.Windows.FrameworkTemplate')) return scope;
+  const host = hosts.get(element.type) ?? hostOf(vocabulary, element.type);
+  if (host === Host.None) return scope;
   const stated = assignmentOf(element, 'TargetType')?.value;
   const isUnstated = !element.items.some((item) => 'member' in item && item.member.name === 'TargetType');
   const fallback = isUnstated ? vocabulary.ancestry(element.type).flatMap((base) => DEFAULT_TARGETS.get(base) ?? [])[0] : null;
   const hostTarget = typeof stated === 'object' && stated.kind === 'type' ? stated.type : (fallback ?? null);
-  return { ...scope, host: isStyle ? Host.Style : Host.Template, hostTarget, named: new Map() };
+  return { ...scope, host, hostTarget, named: new Map() };
 }
 
 function placeOf({ vocabulary, prefixes, host, hostTarget, named }: Scope, element: Element, member?: MemberName): Place {

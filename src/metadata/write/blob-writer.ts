@@ -14,7 +14,10 @@ export class BlobWriter {
   }
 
   u16(value: number): this {
-    return this.u8(value).u8(value >>> 8);
+    if (this.length + 2 > this.buffer.length) this.reserve(2);
+    this.buffer[this.length++] = value;
+    this.buffer[this.length++] = value >>> 8;
+    return this;
   }
 
   u32(value: number): this {
@@ -47,7 +50,10 @@ export class BlobWriter {
 
   private packed(value: number, bits: 7 | 14 | 29): this {
     if (bits === 14) this.u8(0x80 | (value >>> 8));
-    else if (bits === 29) for (const byte of [0xc0 | (value >>> 24), value >>> 16, value >>> 8]) this.u8(byte);
+    else if (bits === 29)
+      this.u8(0xc0 | (value >>> 24))
+        .u8(value >>> 16)
+        .u8(value >>> 8);
     return this.u8(value);
   }
 

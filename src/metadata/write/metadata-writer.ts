@@ -28,8 +28,10 @@ export class MetadataWriter {
 
   /** The cells are as they are stored, with each index already coded. Returns the row's number. */
   addRow(table: Table, cells: number[]): number {
-    if (!this.rows.get(table)?.push(cells)) this.rows.set(table, [cells]);
-    return this.rowCount(table);
+    const rows = this.rows.get(table);
+    if (rows !== undefined) return rows.push(cells);
+    this.rows.set(table, [cells]);
+    return 1;
   }
 
   string(text: string): number {
