@@ -21,10 +21,14 @@ import { type LayoutOptions, projectOptions } from './project-options.ts';
 import { ReferenceFolders } from './references.ts';
 import { Runner } from './runner.ts';
 import { FolderWriter, OutputError, OutputFolder } from './staging.ts';
+import { HAS_MAGLEV, Mode } from './tuning.ts';
 import type { Verification, VerifyOptions } from './verify.ts';
 
 /** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
 const BYTES_PER_WORKER = { cSharp: 200_000, il: 8_000_000 };
+/** With less input than this, the optimiser makes as much of the last core as a worker would, in far less memory. */
+const BYTES_FOR_LAST_CORE = HAS_MAGLEV ? 2_000_000 : 0;
+const LONG_JOB_BYTES = 5_000_000;
 /** Fewer methods than this are done before a thread would have started. */
 const MIN_SHARED_WEIGHT = 1000;
 const DEFAULT_MAX_THREADS = 8;
@@ -77,6 +81,8 @@ export class Session {
   private readonly namings = new Map<string, Naming | undefined>();
   private readonly pool = new Pool();
   private readonly spare = new Pool();
+  /** The most input that was prepared for at once. */
+  private preparedBytes = 0;
   private isClosed = false;
   private closing: AbortController | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -93,8 +99,10 @@ export class Session {
   /** Starts the threads that these inputs will need in whole, so that they come up while the first is being read. */
   prepare(paths: readonly string[], il = false): void {
     const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
+    this.preparedBytes = Math.max(this.preparedBytes, bytes);
     const worthwhile = 1 + Math.floor(bytes / BYTES_PER_WORKER[il ? 'il' : 'cSharp']);
-    this.pool.grow((this.options.jobs ?? Math.min(worthwhile, availableParallelism(), DEFAULT_MAX_THREADS)) - 1);
+    const cores = availableParallelism() - (bytes < BYTES_FOR_LAST_CORE ? 1 : 0);
+    this.pool.grow((this.options.jobs ?? Math.min(worthwhile, cores, DEFAULT_MAX_THREADS)) - 1);
   }
 
   /** The paths of the assemblies in a file or folder, an application's own first. The other methods take these, or mean the first. */
@@ -304,11 +312,11 @@ export class Session {
     const tuning = this.options.tuneV8 ? this.pool.tuning : null;
     const result = this.queue.then(async () => {
       if (this.isClosed) throw new OutputError('the session is closed');
-      tuning?.beginJob(isListing);
+      tuning?.change(isListing ? Mode.Listing : this.preparedBytes < LONG_JOB_BYTES ? Mode.Short : Mode.Long);
       try {
         return await work();
       } finally {
-        tuning?.endJob();
+        tuning?.change(Mode.Default);
       }
     });
     this.queue = result.catch(() => undefined);

@@ -4,37 +4,49 @@
 // A code cache holds for one set of flags, and that includes Node's own, without which a worker takes twice as long to start.
 // So the flags change only once every worker has loaded its code, and the last one to do so may be who changes them.
 
-enum Mode {
+export enum Mode {
   Default,
-  CSharp,
+  Short,
+  Long,
   Listing,
 }
 
 /** Its values are in the order of `Mode`. The default must undo the others, so none may imply further flags. */
 type Flag = readonly [name: string, values: readonly (number | boolean)[]];
 
-const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enable_maglev'));
+/** Maglev is an optimiser that is quick enough to pay within a job. It works on threads of its own. */
+export const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enable_maglev'));
+
+/** Little of an IL listing outlives a collection, so a larger young generation would only take memory. */
+function youngGenerationFlag(growthFactor: number): Flag {
+  return ['semi-space-growth-factor', [2, growthFactor, growthFactor, 1]];
+}
 
 function tieringFlags(turbofanDefault: number): readonly Flag[] {
+  if (!HAS_MAGLEV) return [['invocation-count-for-turbofan', [3000, 60_000, 60_000, 60_000]], youngGenerationFlag(4)];
   return [
-    ['invocation-count-for-maglev', [400, 10_000, 1000]],
-    ['invocation-count-for-turbofan', [HAS_MAGLEV ? turbofanDefault : 3000, 60_000, 60_000]],
+    ['invocation-count-for-maglev', [400, 500, 1000, 1000]],
+    ['maglev-inlining', [true, false, false, true]],
+    ['invocation-count-for-turbofan', [turbofanDefault, 150_000, 150_000, 60_000]],
+    youngGenerationFlag(2),
   ];
 }
 
 /**
- * The optimiser keeps to the hottest functions. A listing runs little code and leaves a core free, so there it starts earlier.
+ * TurboFan keeps to the hottest functions. A listing runs little code and leaves a core free, so there it starts earlier.
  * These flags, and their defaults, change with V8's version.
  */
 const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
   [
     /^11\.3\./,
     [
-      ['interrupt-budget', [67_584, 1_500_000, 100_000]],
-      ['turbo-inlining', [true, true, false]],
-      ['max-bytecode-size-for-early-opt', [81, 0, 0]],
+      ['interrupt-budget', [67_584, 1_500_000, 1_000_000, 100_000]],
+      ['turbo-inlining', [true, true, true, false]],
+      ['max-bytecode-size-for-early-opt', [81, 0, 0, 0]],
       // A threshold that is never met. A short job is then over before its first full collection.
-      ['incremental-marking-hard-trigger', [0, 10_000, 0]],
+      // A long job cannot have it, since a collection that is not incremental throws most optimised code away.
+      ['incremental-marking-hard-trigger', [0, 10_000, 0, 0]],
+      youngGenerationFlag(4),
     ],
   ],
   [/^1[23]\./, tieringFlags(10_000)],
@@ -42,12 +54,10 @@ const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
 ];
 
 const HEAP_FLAGS: readonly Flag[] = [
-  // Little of an IL listing outlives a collection, so a larger heap would only take memory.
-  ['semi-space-growth-factor', [2, 4, 1]],
   // The garbage of earlier inputs must not pile up.
-  ['heap-growing-percent', [0, 100, 10]],
+  ['heap-growing-percent', [0, 100, 100, 10]],
   // Flushed bytecode would be missing from the program's code cache.
-  ['flush-bytecode', [true, false, false]],
+  ['flush-bytecode', [true, false, false, false]],
 ];
 
 /** None for an unknown version of V8, and none that the user has set. */
@@ -70,12 +80,9 @@ export class Tuning {
     this.shared = shared;
   }
 
-  beginJob(isListing: boolean): void {
-    this.change(isListing ? Mode.Listing : Mode.CSharp);
-  }
-
-  endJob(): void {
-    this.change(Mode.Default);
+  change(mode: Mode): void {
+    Atomics.store(this.shared, MODE, mode);
+    if (mode === Mode.Default || Atomics.load(this.shared, LOADING) === 0) this.apply();
   }
 
   expectWorker(): void {
@@ -85,11 +92,6 @@ export class Tuning {
   noteLoaded(): void {
     const isLast = Atomics.sub(this.shared, LOADING, 1) === 1;
     if (isLast && Atomics.load(this.shared, MODE) !== Mode.Default) this.apply();
-  }
-
-  private change(mode: Mode): void {
-    Atomics.store(this.shared, MODE, mode);
-    if (mode === Mode.Default || Atomics.load(this.shared, LOADING) === 0) this.apply();
   }
 
   private apply(): void {

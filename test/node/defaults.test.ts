@@ -32,7 +32,7 @@ test("a session leaves V8's flags alone unless it is asked to tune them", async 
   await new Session({ jobs: 1 }).stream(SAMPLE, () => undefined, { type: 'Money' });
   expect(setFlags).not.toHaveBeenCalled();
   await new Session({ jobs: 1, tuneV8: true }).stream(SAMPLE, () => undefined, { type: 'Money' });
-  expect(setFlags.mock.calls.length > 0).toBe(/^(11\.3|1[23])\./.test(process.versions.v8));
+  expect(setFlags.mock.calls.length > 0).toBe(/^(11\.3|1[23]|14\.6)\./.test(process.versions.v8));
 });
 
 test('a Node that lacks what the command needs is told which versions work', () => {
