@@ -15,7 +15,7 @@ import { columnNames, TABLES, tableNamed, tableRows } from '../metadata/tables.t
 import { readArchive, readAssemblies } from '../node/files.ts';
 import { type OutputFolder, Session } from '../node/index.ts';
 import { packageFileOf } from '../node/locate.ts';
-import { Tuning } from '../node/tuning.ts';
+import { Mode, Tuning } from '../node/tuning.ts';
 import type { DecompileOptions } from './arguments.ts';
 import { fromEachAssembly, InputError, opening, pdbOf } from './inputs.ts';
 import { interruptibly } from './interrupts.ts';
@@ -54,8 +54,8 @@ class Extraction {
     const { resource, dumpTable, dumpPdb, listResources } = this.options;
     if (resource !== undefined) {
       const tuning = new Tuning();
-      tuning.beginJob(false);
-      await this.resource(resource).finally(() => tuning.endJob());
+      tuning.change(Mode.Short);
+      await this.resource(resource).finally(() => tuning.change(Mode.Default));
     } else if (dumpTable !== undefined) this.table(dumpTable);
     else if (dumpPdb) await this.symbols();
     else if (listResources) this.resourceList();
