@@ -226,7 +226,7 @@ export class FileScope {
   /** Without the `Attribute` suffix where that binds to the same class. */
   attributeType(type: Type): Syntax {
     const key = type.id * USES + AS_ATTRIBUTE;
-    return this.recall(key) ?? this.remember(key, this.qualifiedCount, this.withoutAttributeSuffix(type));
+    return this.recall(key) ?? this.remember(key, this.qualifiedCount, this.attributeName(type));
   }
 
   /** Calls `write` only for the first of equal attributes, except inside code, where a variable may hide a type in the arguments. */
@@ -249,6 +249,13 @@ export class FileScope {
   /** Whether a contextual keyword such as `var`, `dynamic` or `nint` has its usual meaning here, rather than naming a type. */
   isFreeWord(word: string): boolean {
     return this.lookUpInTypes(word, Position.Type, null) === null && this.usings.isUnclaimed(word);
+  }
+
+  /** The same, for a name that must also mean no type once all usings are known. */
+  staysFreeWord(word: string): boolean {
+    if (!this.isFreeWord(word)) return false;
+    this.assume(() => this.usings.isUnclaimed(word));
+    return true;
   }
 
   /** False where the options rule out a using for it. */
@@ -289,22 +296,28 @@ export class FileScope {
     return written;
   }
 
-  private withoutAttributeSuffix(type: Type): Syntax {
+  /** C# looks an attribute up both with and without the suffix, unless its name has an `@`. */
+  private attributeName(type: Type): Syntax {
     const full = this.namedType(type);
     const last = full.kind === Kind.Member ? full.kids[1] : full;
     const { def } = type;
-    const short = last.text.slice(0, -ATTRIBUTE.length);
-    if (def === null || !last.text.endsWith(ATTRIBUTE) || short === '' || isKeyword(short)) return full;
-    const key = nameKey(short, def.arity);
-    const hasNoRival = (): boolean => {
-      if (def.declaring !== null && EnclosingNames.of(def.declaring).nestedType(key)) return false;
-      const places = last === full ? this.usings.lookUp(key) : [this.index.get(def.namespace)];
-      return places.length <= 1 && !places.some((place) => place.hasType(key) && this.mayBeAttribute(place, key));
+    if (def === null || last.text.startsWith('@')) return full;
+    const isFree = (text: string): boolean => {
+      const key = nameKey(text, def.arity);
+      const hasNoRival = (): boolean => {
+        if (def.declaring !== null && EnclosingNames.of(def.declaring).nestedType(key)) return false;
+        const places = last === full ? this.usings.lookUp(key) : [this.index.get(def.namespace)];
+        return places.length <= 1 && !places.some((place) => place.hasType(key) && this.mayBeAttribute(place, key));
+      };
+      if ((last === full && this.lookUpInTypes(key, Position.Type, null) !== null) || !hasNoRival()) return false;
+      this.assume(hasNoRival);
+      return true;
     };
-    if ((last === full && this.lookUpInTypes(key, Position.Type, null) !== null) || !hasNoRival()) return full;
-    this.assume(hasNoRival);
-    const shortened = name(short, def, last.kids);
-    return last === full ? shortened : member(full.kids[0], shortened, full.text);
+    const short = last.text.endsWith(ATTRIBUTE) ? last.text.slice(0, -ATTRIBUTE.length) : '';
+    const isShortened = short !== '' && !isKeyword(short) && isFree(short);
+    if (!isShortened && isFree(last.text + ATTRIBUTE)) return full;
+    const written = name(isShortened ? short : `@${last.text}`, def, last.kids);
+    return last === full ? written : member(full.kids[0], written, full.text);
   }
 
   /** `args` is null for an unbound generic type. */

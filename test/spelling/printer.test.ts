@@ -105,6 +105,7 @@ describe('layout', () => {
       node(Kind.PropertyDeclaration, 'public', NONE, int, a, NONE, node(Kind.Members, accessor('get'), accessor('set')), one),
       'public int a { get; set; } = 1;\n',
     ],
+    ['a long loop header', node(Kind.For, x, y, z, block()), `for (${x.text};\n    ${y.text};\n    ${z.text})\n{\n}\n`],
     ['long arguments', invoke(a, [x, y, z]), `a(\n    ${x.text},\n    ${y.text},\n    ${z.text})`],
     ['a long condition', op(op(x, '&&', y), '&&', z), `${x.text}\n    && ${y.text}\n    && ${z.text}`],
     ['a long conditional', node(Kind.Conditional, x, y, z), `${x.text}\n    ? ${y.text}\n    : ${z.text}`],

@@ -118,13 +118,14 @@ function constraints(w: Writer, { kids }: Syntax): void {
   for (let i = 0; i < kids.length; i++) trailer(w, '', kids[i], kids.length > 1);
 }
 
-function body(w: Writer, node: Syntax): void {
+/** After a head of several lines, a long expression starts a line of its own, or its arguments would look like more parameters. */
+function body(w: Writer, node: Syntax, hasLongHead = false): void {
   const from = w.text.length;
   if (node.kind === Kind.Block) block(w, node);
   else {
     if (node !== NONE) {
       w.put(' =>');
-      assigned(w, node);
+      assigned(w, node, hasLongHead);
     }
     w.put(';');
   }
@@ -139,10 +140,11 @@ function member(w: Writer, node: Syntax): void {
 
 function method(w: Writer, node: Syntax): void {
   start(w, node, node.kids[1], node.kids[2]);
+  const { lineEnd } = w;
   expression(w, kid(node, 3));
   if (kid(node, 4) !== NONE) trailer(w, ': ', node.kids[4], true);
   constraints(w, kid(node, 5));
-  body(w, kid(node, 6));
+  body(w, kid(node, 6), w.lineEnd !== lineEnd);
 }
 
 function isBareAccessor(accessor: Syntax): boolean {

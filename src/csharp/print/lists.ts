@@ -108,14 +108,18 @@ function elements(w: Writer, node: Syntax, follows: boolean): void {
   w.mark(node, start);
 }
 
-/** What follows `=` or `=>`. It moves to the next line if that is enough to make it fit. */
-export function assigned(w: Writer, value: Syntax): void {
+/** With less room than this, not even the start of a long value is likely to fit. */
+const MIN_ROOM_FOR_VALUE = 24;
+
+/** What follows `=` or `=>`. One that is too long moves to the next line if it fits there, if little room is left, or on request. */
+export function assigned(w: Writer, value: Syntax, prefersBelow = false): void {
   if (value.kind === Kind.Initializer || value.kind === Kind.Collection) {
     braced(w, value, true);
     return;
   }
   const room = w.isFlat ? 0 : roomAfter(value, w.room - 2);
-  if (room < 0 && !opensOwnLines(value) && roomAfter(value, w.roomBelow - 1) >= 0) {
+  const isCramped = room < 0 && (prefersBelow || w.room < MIN_ROOM_FOR_VALUE) && value.kind > Kind.Literal;
+  if (isCramped || (room < 0 && !opensOwnLines(value) && roomAfter(value, w.roomBelow - 1) >= 0)) {
     w.depth++;
     w.line();
     expression(w, value);

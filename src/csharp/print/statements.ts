@@ -3,6 +3,7 @@ import { declaration } from './declarations.ts';
 import { declared, expression, guardedPattern } from './expressions.ts';
 import { assigned, kid } from './lists.ts';
 import { escapeInvisible } from './literals.ts';
+import { roomAfterAll } from './measure.ts';
 import { SpanKind, type Writer } from './writer.ts';
 
 /** Starts on a new line. */
@@ -196,11 +197,15 @@ function ifChain(w: Writer, first: Syntax): void {
 function forLoop(w: Writer, kids: readonly Syntax[]): void {
   w.word('for');
   w.put(' (');
+  const isTooLong = !w.isFlat && roomAfterAll(kids, 0, 3, w.room - 5) < 0;
   expression(w, kids[0]);
+  w.depth++;
   for (let i = 1; i < 3; i++) {
-    w.put(kids[i] === NONE || (kids[i].kind === Kind.List && kids[i].kids.length === 0) ? ';' : '; ');
+    w.put(';');
+    if (kids[i] !== NONE && (kids[i].kind !== Kind.List || kids[i].kids.length > 0)) w.lineOrSpace(isTooLong);
     expression(w, kids[i]);
   }
+  w.depth--;
   w.put(')');
   block(w, kids[3]);
 }

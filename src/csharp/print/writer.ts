@@ -47,7 +47,8 @@ export class Writer {
   readonly spans: Span[] | null;
   parts: Part[] | null = null;
   marked: Marked | null = null;
-  private lineEnd = LINE_WIDTH;
+  /** The length that the text has when this line is full. */
+  lineEnd = LINE_WIDTH;
 
   constructor(spans: Span[] | null) {
     this.spans = spans;

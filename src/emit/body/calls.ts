@@ -24,10 +24,11 @@ import { unrequiredCreation } from './creation/without-initializer.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
+import { isInScope } from './hidden-members.ts';
 import { withLiteralsNamed } from './named-literals.ts';
 import { operatorCall } from './operator-calls.ts';
 import { extensionMemberUse } from './operators/extension-members.ts';
-import { access, annotationThrough, baseReceiver, isInScope, property, qualified, receiverOf } from './places.ts';
+import { access, annotationThrough, baseReceiver, property, qualified, receiverOf } from './places.ts';
 import { indexValue } from './pointers.ts';
 import { noteTailCall } from './prefixes.ts';
 

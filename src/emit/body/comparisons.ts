@@ -2,7 +2,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { isEquality, OPERATORS, Operator } from '../../csharp/operators.ts';
 import { OperatorKind } from '../../csharp/results.ts';
-import { binary, invoke, Kind, keyword, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { binary, invoke, Kind, keyword, literal, name, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { isBoolean, isInteger, isLengthPattern, isNull } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -72,7 +72,12 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
       operator === Operator.Equal ? zero : syntax(Kind.PrefixPattern, [zero], prefixed),
     ]);
   }
-  if (shared !== null) return binary(operator, side(em, left, shared), side(em, right, shared));
+  if (shared !== null) {
+    const [a, b] = [side(em, left, shared), side(em, right, shared)];
+    // In a test of bits, zero means that none is set, whatever else the enum calls it.
+    const isBitTest = left.op === Op.Binary && left.operand === Operator.And && shared.isEnum && isInteger(right, 0) && !em.isInTree;
+    return binary(operator, a, isBitTest && b.kind === Kind.Member && b.kids[1].text !== 'None' ? literal('0') : b);
+  }
   const type =
     kind === StackKind.Float
       ? left.type.known === Known.Double

@@ -30,3 +30,13 @@ function reachesProtected(em: BodyEmitter, receiver: Type): boolean {
 function isReferredTo(module: Module, owner: Type, name: string): boolean {
   return memberRefsNamed(module, name).some((token) => module.member(token, NO_TYPES, NO_TYPES).declaring === owner.def);
 }
+
+/** Whether the lookup of a simple name from here gets as far as a type's static members. */
+export function isInScope(em: BodyEmitter, owner: Type, text: string): boolean {
+  const { def } = owner;
+  for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring) {
+    if (em.scope.primaryParameterType(outer, text) !== undefined || unknownClassBefore(outer.type, owner) !== null) return false;
+    if (outer.type.baseInstance(def) !== null) return true;
+  }
+  return false;
+}

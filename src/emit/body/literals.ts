@@ -13,6 +13,7 @@ import type { Type } from '../../symbols/type.ts';
 import { constant, Hint } from '../constants.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
+import { byConstantName } from './type-constants.ts';
 import { hasUnsafe, unsafeCall } from './unsafe-calls.ts';
 
 const INT_MIN = -0x80000000;
@@ -29,7 +30,9 @@ export function nullLiteral(): Expr {
 export function constantValue(em: BodyEmitter, node: NodeOf<Op.Const>, wanted: Type | null, hint = Hint.None): Expr {
   const literal = literalOf(em, node, wanted, hint);
   const named = em.namedLiterals?.get(node);
-  return named?.type === literal.type && Object.is(named.constant, literal.constant) ? named.spelled(named.syntax) : literal;
+  return named?.type === literal.type && Object.is(named.constant, literal.constant)
+    ? named.spelled(named.syntax)
+    : byConstantName(em, literal);
 }
 
 function literalOf(em: BodyEmitter, node: NodeOf<Op.Const>, wanted: Type | null, hint: Hint): Expr {

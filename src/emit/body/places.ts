@@ -2,7 +2,6 @@ import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, cast, Kind, keyword, member, name, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { unknownClassBefore } from '../../csharp/type-facts.ts';
 import { Inlining, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -19,7 +18,7 @@ import { castTo, exactly, hasUnknownBase, statically, unboxed } from './casts.ts
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
-import { mayBeHidden } from './hidden-members.ts';
+import { isInScope, mayBeHidden } from './hidden-members.ts';
 import { arrayIndex } from './pointers.ts';
 import { noteTailCall } from './prefixes.ts';
 import { calledReference, isUnguarded, madeWritable, writableReference } from './read-only.ts';
@@ -184,16 +183,6 @@ export function qualified(em: BodyEmitter, node: NodeOf<Op.Field | Op.Property |
     receiver = isInherited ? baseReceiver(em) : castTo(em, receiver, target.owner);
   }
   return new Expr(access(receiver.syntax, written), type).annotated(annotationThrough(em, target, receiver));
-}
-
-/** Whether the lookup of a simple name from here gets as far as a type's static members. */
-export function isInScope(em: BodyEmitter, owner: Type, text: string): boolean {
-  const { def } = owner;
-  for (let outer = em.currentType; def !== null && outer !== null; outer = outer.declaring) {
-    if (em.scope.primaryParameterType(outer, text) !== undefined || unknownClassBefore(outer.type, owner) !== null) return false;
-    if (outer.type.baseInstance(def) !== null) return true;
-  }
-  return false;
 }
 
 /**

@@ -10,7 +10,7 @@ import { DefaultFlag } from '../../ir/op-flags.ts';
 import { Assign } from '../../ir/parts.ts';
 import { Reach, RefSafety } from '../../ir/ref-safety.ts';
 import { Known } from '../../symbols/known.ts';
-import { TypeKind } from '../../symbols/type.ts';
+import { type Type, TypeKind } from '../../symbols/type.ts';
 import { declaredAnnotation, meansTheSame, needsNativeType } from './declared-types.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
@@ -46,6 +46,11 @@ export function variableType(em: BodyEmitter, local: Local, given: Annotation | 
   return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
 }
 
+/** As in `Stopwatch.StartNew`. */
+function isFactoryOf({ kind, kids }: Syntax, { def }: Type): boolean {
+  return kind === Kind.Member && kids[0].kind === Kind.Name && def !== null && kids[0].symbol === def;
+}
+
 /** `var` where the type stands on the right anyway, is long, or has no name. */
 function prefersVar(local: Local, value: Expr): boolean {
   const type = local.type.withoutRef;
@@ -58,6 +63,7 @@ function prefersVar(local: Local, value: Expr): boolean {
     (kind === Kind.Cast && value.inner === null && type.known === Known.None)
   )
     return true;
+  if (kind === Kind.Invoke && isFactoryOf(value.syntax.kids[0], type)) return true;
   return (type.args.length > 0 && type.known !== Known.Nullable && value.inner === null) || isUnspeakable(type);
 }
 

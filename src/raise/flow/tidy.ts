@@ -29,7 +29,8 @@ export const tidy: Pass = {
   },
 };
 
-const SHORTEST_CHAIN = 3;
+const SHORTEST_CHAIN = 2;
+const LONGEST_ELSE = 3;
 
 function isPlain(node: Node): boolean {
   return node.op < Op.Block;
@@ -47,7 +48,7 @@ function chainAlternatives(statements: Node[]): void {
   while (end > 0 && isPlain(statements[end - 1])) end--;
   let start = end;
   while (start > 0 && isAlternative(statements[start - 1])) start--;
-  if (end - start < SHORTEST_CHAIN || end === statements.length || statements.length - end > SHORTEST_CHAIN) return;
+  if (end - start < SHORTEST_CHAIN || end === statements.length || statements.length - end > LONGEST_ELSE) return;
   let rest = statements.splice(end);
   for (const test of statements.splice(start).reverse()) {
     test.kids[If.Then].kids.pop();

@@ -16,7 +16,8 @@ import { castTo, exactly, unboxed } from '../casts.ts';
 import { directDelegate, isBaseAccess, throughInterface } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
-import { access, baseReceiver, isInScope, receiverOf } from '../places.ts';
+import { isInScope } from '../hidden-members.ts';
+import { access, baseReceiver, receiverOf } from '../places.ts';
 import { notePointers } from '../references.ts';
 import { localFunctionName } from './local-functions.ts';
 
