@@ -1,13 +1,14 @@
-// A name is printed in several ways: with `\u200b` for what cannot be seen, with `_0040` for what C# does not allow, and after an `@`.
+// A name is printed in several ways: with `\u200b` for what cannot be seen, with `_0020` or `__` for what C# does not allow, and after an `@`.
 // Whichever a user passes back must find it.
 
+import { withSigns } from '../compiler/names/signs.ts';
 import { unescapeInvisible } from '../csharp/print/literals.ts';
 import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Module } from '../symbols/module.ts';
 import { isolatedModule } from '../symbols/type-system.ts';
 
 /** What no name has that is printed just as it is declared. A final `_` or `_1` tells apart members that share a name. */
-const RESPELLED = /[^\w.`+<>,()[\]:#{}]|_[\dA-F]{4}|_\d*(\.|$)/;
+const RESPELLED = /[^\w.`+<>,()[\]:#{}]|_[\dA-F]{4}|__|_\d*(\.|$)/;
 const originals = new WeakMap<AssemblyFile, Module>();
 
 /** Whether the name, or else the module, gives a reason to look further than its declared names. */
@@ -19,6 +20,7 @@ export function mayBeRespelled(module: Module, name: string): boolean {
 export function unspelled(text: string): string {
   return unescapeInvisible(text)
     .replace(/(?<=^|[.+/:])@(?=[a-z])/g, '')
+    .replace(/(?<=^|[.+/:])(?!\w*_003C)\w+(?=$|[.+/:`<(])/g, withSigns)
     .replace(/_([\dA-F]{4})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 

@@ -1,3 +1,4 @@
+import { withoutSigns } from '../compiler/names/signs.ts';
 import { isAscii } from './print/literals.ts';
 import { RESERVED_WORDS } from './print/words.ts';
 
@@ -10,8 +11,9 @@ export function isKeyword(name: string): boolean {
   return RESERVED_WORDS.has(name);
 }
 
-/** Spells a metadata name in C#. A character that no identifier may hold becomes `_` and its four hex digits. */
-export function identifier(name: string): string {
+/** Spells a metadata name in C#. Apart from a compiler's signs, what no identifier may hold becomes `_` and four hex digits. */
+export function identifier(declared: string): string {
+  const name = PLAIN.test(declared) ? declared : withoutSigns(declared);
   if (PLAIN.test(name)) return RESERVED_WORDS.has(name) || name === 'await' ? `@${name}` : name;
   let text = '';
   // By UTF-16 unit, as the compiler reads: it takes no letter from beyond the basic plane.

@@ -52,7 +52,7 @@ describeWithSdk('unreadable names', () => {
     const same = {
       'Namespace1.Exception1': [escaped(2), spelled(2), `${escaped(9)}.${escaped(2)}`],
       'Namespace1.Exception1.method_1(int)': [`${escaped(2)}.${escaped(5)}`, `Exception1.${spelled(5)}`, `${spelled(2)}.method_1`],
-      'Program.map@12-1': ['map@12-1', 'Program.map_004012_002D1'],
+      'Program.map@12-1': ['map@12-1', 'Program.map__12_1', 'Program.map_004012_002D1'],
       'Program.adds (two) numbers()': ['Program.adds (two) numbers', 'Program.adds_0020_0028two_0029_0020numbers'],
       'Program.|Even|Odd|()': ['Program.|Even|Odd|', 'Program._007CEven_007COdd_007C'],
       'Namespace1.Exception1.String_1': ['Exception1.String_1'],
@@ -64,7 +64,7 @@ describeWithSdk('unreadable names', () => {
           usages([assembly], name).targets.map((target) => target.name),
           name,
         ).toEqual([meant]);
-      for (const name of [names[0], ...names.filter((each) => each.startsWith('Program.') && !each.includes('map'))])
+      for (const name of [names[0], ...names.filter((each) => each.startsWith('Program.'))])
         expect(
           search([assembly], name).matches.map((match) => match.name),
           name,

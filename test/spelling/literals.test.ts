@@ -9,6 +9,13 @@ test.each([
   ['größe', 'größe'],
   ['<>c', '_003C_003Ec'],
   ['1st', '_0031st'],
+  ['map@12-1', 'map__12_1'],
+  ["x'@3", 'x_0027__3'],
+  ['Name@', 'Name__'],
+  ['$arglist', '@__arglist'],
+  ['a@b', 'a_0040b'],
+  ['$VB$Local_x', '__VB__Local_x'],
+  ['_Closure$__2-0', '_Closure__2_0'],
   ['a\u200db', 'a_200Db'],
   ['', '_'],
 ])('the name %j is spelled %s', (name, expected) => expect(identifier(name)).toBe(expected));
