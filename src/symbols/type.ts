@@ -1,5 +1,6 @@
 import { GenericParamFlags } from '../metadata/flags.ts';
 import { EMPTY } from '../metadata/lists.ts';
+import { Table } from '../metadata/schema.ts';
 import type { Signature } from '../metadata/signatures.ts';
 import { Known } from './known.ts';
 import type { Field, Method } from './members.ts';
@@ -224,11 +225,17 @@ export class Type {
   }
 
   private readIsPartlyUnknown(): boolean {
+    const { def } = this;
+    // A core library refers to no other, and its numbers have dozens of interfaces that need not be read for this.
+    const isSelfContained = def !== null && !def.isMissing && def.module.metadata.rowCount(Table.TypeRef) === 0;
+    this.cachedIsPartlyUnknown = !isSelfContained && this.inheritsMissing();
+    return this.cachedIsPartlyUnknown;
+  }
+
+  private inheritsMissing(): boolean {
     let last: Type = this;
     while (last.baseType !== null) last = last.baseType;
-    this.cachedIsPartlyUnknown =
-      isMissing(last) || this.allInterfaces.some(isMissing) || this.parameter?.constraints.some(isMissing) === true;
-    return this.cachedIsPartlyUnknown;
+    return isMissing(last) || this.allInterfaces.some(isMissing) || this.parameter?.constraints.some(isMissing) === true;
   }
 
   private gatherInterfaces(): readonly Type[] {
