@@ -254,6 +254,3 @@ export function jump(word: string, value: Syntax = NONE): Syntax {
 export function comment(text: string): Syntax {
   return new Syntax(Kind.Comment, text, NO_SYNTAX);
 }
-
-/** The text of a ConditionalAccess that is only nullable as a whole, so that a further `?.` cannot join its chain. */
-export const ENDS_IN_STRUCT = 'struct';

@@ -1,5 +1,5 @@
 import { isBitwise, isShift, OPERATORS, Operator, Precedence } from '../operators.ts';
-import { ENDS_IN_STRUCT, Kind, type Syntax } from '../syntax.ts';
+import { Kind, type Syntax } from '../syntax.ts';
 import { RESERVED_WORDS } from './words.ts';
 
 export function precedenceOf(node: Syntax): Precedence {
@@ -51,7 +51,7 @@ export function wrapsOperand(operator: Operator, operand: Syntax, isLeft: boolea
 export function wrapsTarget(target: Syntax, access: Syntax): boolean {
   switch (target.kind) {
     case Kind.ConditionalAccess:
-      return !access.text.startsWith('?') || target.text === ENDS_IN_STRUCT;
+      return true;
     case Kind.NewArray:
       return target.text === 'stackalloc' || (access.kind === Kind.Index && target.kids[2]?.kind !== Kind.Initializer);
     default:

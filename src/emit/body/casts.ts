@@ -1,12 +1,12 @@
 // Gives a written expression another type, with a cast where C# needs one.
 
 import { isUnspeakable } from '../../compiler/unspeakable.ts';
-import { Annotation } from '../../csharp/annotations.ts';
+import { Annotation, Mark, memberAnnotation } from '../../csharp/annotations.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { binary, cast, Kind, keywordCall, literal, syntax } from '../../csharp/syntax.ts';
+import { binary, cast, Kind, keywordCall, literal, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
@@ -35,6 +35,20 @@ export function castTo(em: BodyEmitter, expr: Expr, type: Type): Expr {
     result.syntax = keywordCall('unchecked', cast(result.syntax.kids[0], operand));
   }
   return result;
+}
+
+/**
+ * One arm of a `?:` or `??`. A cast or an `as` gets the tuple names and `?`s that the member in the other arm is declared with. Where
+ * those differ, the compiler passes an interface or delegate through a temporary.
+ */
+export function armLike(em: BodyEmitter, { syntax: arm, type }: Expr, other: Node): Syntax {
+  if (type !== other.type || type.args.length === 0 || (arm.kind !== Kind.Cast && arm.kind !== Kind.As)) return arm;
+  const isMember = other.op === Op.Call || other.op === Op.Property || other.op === Op.Field;
+  const declared = isMember && (type.isInterface || type.isDelegate) ? memberAnnotation(other.operand, null, null) : null;
+  const annotation = declared && Annotation.of(Mark.None, null, declared.kids);
+  if (annotation === null) return arm;
+  const written = em.scope.type(type, annotation);
+  return arm.kind === Kind.Cast ? cast(written, arm.kids[1]) : syntax(Kind.As, [arm.kids[0], written]);
 }
 
 export function mayOverflow(from: Type | null, to: Type): boolean {

@@ -10,7 +10,7 @@ import { isBareVariable } from '../../ir/temporaries.ts';
 import { fitsUntyped, isUntyped, StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
-import { exactly, statically } from './casts.ts';
+import { armLike, exactly, statically } from './casts.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { thrownValue } from './object-model.ts';
@@ -95,7 +95,8 @@ function conditional(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   const shortA = a.shortest;
   const shortB = b.shortest;
   const choose = (x: Expr, y: Expr, natural: Type | null): Expr => {
-    const expr = new Expr(syntax(Kind.Conditional, [condition, x.syntax, y.syntax]), natural, natural ? Form.Value : Form.Choice);
+    const written = syntax(Kind.Conditional, [condition, armLike(em, x, whenFalse), armLike(em, y, whenTrue)]);
+    const expr = new Expr(written, natural, natural ? Form.Value : Form.Choice);
     expr.parts = [x, y];
     return expr.annotated(x.annotation ?? y.annotation);
   };

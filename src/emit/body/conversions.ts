@@ -2,7 +2,7 @@ import { Annotation } from '../../csharp/annotations.ts';
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
-import { cast, Kind, member, name, prefix, syntax } from '../../csharp/syntax.ts';
+import { cast, Kind, literal, member, name, prefix, syntax } from '../../csharp/syntax.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
@@ -74,7 +74,14 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
   if (value.op === Op.Length && value.type.known === Known.UIntPtr && node.type.known === Known.Int64) {
     return new Expr(member(em.expression(value.kids[Unary.Operand]).syntax, name('LongLength')), node.type);
   }
-  if (source === StackKind.Native && stackKind(type) === StackKind.Native && !node.has(Flag.Checked)) return em.expression(value, wanted);
+  if (source === StackKind.Native && stackKind(type) === StackKind.Native && !node.has(Flag.Checked)) {
+    // Only taking an address converts what is a pointer already.
+    const isAddress = wanted?.isPointer && node.type.known === Known.UIntPtr && isTypedPointer(value) && !em.context.compiler.flowMayChange;
+    const operand = em.expression(value, isAddress ? null : wanted);
+    return isAddress && operand.type === value.type
+      ? new Expr(prefix('&', syntax(Kind.Index, [operand.syntax, literal('0')], '[')), value.type)
+      : operand;
+  }
   if (node.has(Flag.Checked)) return em.checking(true, () => checkedCast(em, convertedValue(em, node, source, type), type));
   const build = (): Expr => {
     const operand = convertedValue(em, node, source, type);
@@ -83,6 +90,10 @@ function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
     return castTo(em, operand, type).shortenedTo(isImplicit ? operand : null);
   };
   return mayOverflow(value.type, type) ? em.checking(false, build) : build();
+}
+
+function isTypedPointer({ op, type }: Node): boolean {
+  return type.kind === TypeKind.Pointer && type.element.known !== Known.Void && (op === Op.Local || op === Op.Field || op === Op.Property);
 }
 
 function checkedCast(em: BodyEmitter, operand: Expr, type: Type): Expr {

@@ -359,19 +359,23 @@ export class Structurer {
     return nearest >= 0 && start.lastJump < nearest && list.firstEntry(thenEnd + 1, nearest, thenEnd, nearest) < 0 ? nearest : -1;
   }
 
-  /** Whether every jump to `label` from these statements reads better as the `break` or `return` that it can be. */
+  /** Whether every jump to `label` from these statements reads better as the `break`, `continue` or `return` that it can be. */
   private isPlainExit(list: FlatList, start: number, end: number, label: Label): boolean {
-    if (this.destinations.of(label) === this.breakTarget && list.positionOf(label) < 0) return true;
-    if (!this.destinations.isReturn(label) || list.positionOf(label) >= 0) return false;
+    if (list.positionOf(label) >= 0) return false;
+    const destination = this.destinations.of(label);
+    if (destination === this.breakTarget) return true;
+    const showsLeaves = this.catchDepth > 0 && !this.body.wasStateMachine && !this.context.compiler.flowMayChange;
+    const isContinue = showsLeaves && destination === this.loop?.next;
+    if (!isContinue && !this.destinations.isReturn(label)) return false;
     let areLeaves = true;
     for (let i = start; i < end; i++) {
       forEachJump(list.statements[i], (target, jump): undefined => {
-        // Where there is a `catch`, a `return` is a `leave` of its own, and only the end of an `if` jumps to another's.
+        // Where there is a `catch`, a `return` or `continue` is a `leave` of its own, and only the end of an `if` jumps to another's.
         const isOfIf = this.catchDepth > 0 && jump.op === Op.Goto && jump.has(GotoFlag.ByWayOfLeave);
         if (target === label && (!jump.has(Flag.Leave) || isOfIf)) areLeaves = false;
       });
     }
-    return areLeaves && this.body.root.kids[this.body.root.kids.length - 2]?.operand === label;
+    return areLeaves && (isContinue || this.body.root.kids[this.body.root.kids.length - 2]?.operand === label);
   }
 
   private tryStatement(range: Range, position: number, out: Node[]): void {

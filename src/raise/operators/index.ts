@@ -22,7 +22,7 @@ import { monoLifted, olderLiftedCopy } from './older-lifted.ts';
 import { partReturns, shareReturns } from './shared-return.ts';
 import { nullableOperators, tupleLiterals } from './spelling.ts';
 import { literalDeconstruction } from './swaps.ts';
-import { throwAmongOperands, throwingFirst, throwingSecond } from './throw-expressions.ts';
+import { matchedOrThrown, throwAmongOperands, throwingFirst, throwingSecond } from './throw-expressions.ts';
 import { literalEquality, tupleEquality } from './tuple-equality.ts';
 import { tupleConversion } from './tuples.ts';
 import { userLogical } from './user-logical.ts';
@@ -53,6 +53,7 @@ export const operators: Family = {
     throwingFirst,
     throwingSecond,
     throwAmongOperands,
+    matchedOrThrown,
     userLogical,
     inPlaceValue,
     tupleConversion,

@@ -1,21 +1,23 @@
-// A `throw` in a `?:` gives other IL than a `throw` statement only if a value is on the stack at the time. Only then is it made an
-// expression.
+// A `throw` in a `?:` gives other IL than a `throw` statement only if a value is on the stack at the time, or would be. Only then is it
+// made an expression.
 //
 //   if (c) goto A; s = b; goto E; A: throw e; E:          =>    s = c ? throw e : b;
 //   s = this; if (c) goto A; throw e; A: s.x = a;         =>    x = c ? a : throw e;
 
 import { LanguageVersion } from '../../csharp/language.ts';
-import { Feature, Inlining } from '../../ir/body.ts';
+import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
 import { dropJump } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Assign, Branch } from '../../ir/parts.ts';
+import { Assign, Branch, Is, Return } from '../../ir/parts.ts';
+import { designationOf } from '../../ir/patterns.ts';
 import { contains } from '../../ir/walk.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { needsStatements } from '../spills/around-statements.ts';
 import { isOwnLabel, landsAt } from './temporaries.ts';
 
 export function isThrowExpression({ context }: Cursor, node: Node): boolean {
@@ -98,6 +100,31 @@ export const throwAmongOperands: StatementRule<Op.Assign> = {
       return true;
     }
     return false;
+  },
+};
+
+/**
+ * A pattern's variable that is only read at the start of the next statement stays on the stack, unless a `?:` holds both.
+ *
+ *   if (x is T t) goto A; throw e; A: return t.M();    =>    return x is T t ? t.M() : throw e;
+ */
+export const matchedOrThrown: StatementRule<Op.Branch> = {
+  name: 'matched or thrown',
+  needs: Feature.Patterns,
+  on: [Op.Branch],
+  given: Clue.BeforeThrow,
+  apply(cursor, test) {
+    const condition = test.kids[Branch.Condition];
+    const exit = cursor.at(3);
+    const local = condition.op === Op.Is ? designationOf(condition.kids[Is.Pattern]) : null;
+    if (local?.kind !== LocalKind.Slot || local.loads !== 1 || local.addresses > 0 || !local.type.isReferenceType) return false;
+    if (exit.op !== Op.Return || !isThrowExpression(cursor, cursor.next) || !isOwnLabel(cursor, 2, test)) return false;
+    const { body, context } = cursor;
+    if (body.isAsync || body.resultType.isByRef || context.compiler.computesConditions || context.compiler.keepsVariables) return false;
+    if (findFirstUse(exit, local) === null || needsStatements(exit)) return false;
+    exit.kids[Return.Value] = choice(test, exit.kids[Return.Value], cursor.next);
+    cursor.replace(3);
+    return true;
   },
 };
 

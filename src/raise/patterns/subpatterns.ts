@@ -35,28 +35,37 @@ export const subpatterns: Pass = {
   construct: 'patterns',
   run(body, context) {
     recount(body);
-    visit(body.root, body, context);
+    visit(body.root, false, body, context);
   },
 };
 
-function visit(node: Node, body: Body, context: Context): void {
+/** `isValue` says that the node gives a value, where otherwise it only chooses a branch. */
+function visit(node: Node, isValue: boolean, body: Body, context: Context): void {
   if (node.op === Op.Lambda || node.op === Op.LocalFunction) return;
   if (node.op !== Op.AndAlso && node.op !== Op.OrElse) {
     for (let i = 0, kids = node.kids; i < kids.length; i++) {
       const kid = kids[i];
-      if (kid.kids.length > 0) visit(kid, body, context);
+      if (kid.kids.length > 0) visit(kid, takesValues(node), body, context);
     }
     if (node.op === Op.Block) node.kids = node.kids.filter((kid, i, all) => !takesInput(all[i + 1] ?? NOP, kid, body));
     return;
   }
   const operands = operandsOf(node);
   const count = operands.length;
+  // `x is not T { On: false }` computes its opposite and negates that, where `x is not T t || t.On` gives its last operand.
+  const givesLast = isValue && node.op === Op.OrElse && !node.has(Flag.Flipped) && !context.compiler.computesConditions;
+  const kept = givesLast ? operands.splice(-1) : [];
   for (let i = 0; i < operands.length; i++) {
-    visit(operands[i], body, context);
+    visit(operands[i], false, body, context);
     absorb(operands, i, node.op === Op.OrElse, body, context);
     if (i < operands.length) absorbParts(operands, i, node.op === Op.OrElse, body, context);
   }
-  if (operands.length < count) node.become(chainOf(node, operands));
+  for (const operand of kept) visit(operand, true, body, context);
+  if (operands.push(...kept) < count) node.become(chainOf(node, operands));
+}
+
+function takesValues({ op }: Node): boolean {
+  return op === Op.Return || op === Op.Assign || op === Op.Call || op === Op.New;
 }
 
 /**

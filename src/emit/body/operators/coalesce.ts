@@ -3,7 +3,7 @@ import { binary } from '../../../csharp/syntax.ts';
 import { isNullable } from '../../../csharp/type-facts.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { exactly, statically } from '../casts.ts';
+import { armLike, exactly, statically } from '../casts.ts';
 import { choiceType } from '../choices.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
@@ -16,7 +16,7 @@ export function coalescing(em: BodyEmitter, node: Node, wanted: Type | null): Ex
   const a = statically(em, isUnwrapped || !left.type.isReferenceType ? em.expression(left) : em.typed(left, type));
   const b = statically(em, em.typed(right, type));
   const join = (x: Expr, y: Expr, natural: Type | null): Expr =>
-    new Expr(binary(Operator.Coalesce, x.syntax, y.syntax), natural ?? type).annotated(
+    new Expr(binary(Operator.Coalesce, armLike(em, x, right), armLike(em, y, left)), natural ?? type).annotated(
       (natural === x.type ? x.annotation : isUnwrapped ? x.annotation?.kids[0] : null) ?? y.annotation,
     );
   if (right.op === Op.Throw) {

@@ -2,7 +2,7 @@ import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { Annotation, Mark } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { isStatementExpression } from '../../../csharp/statement-expressions.ts';
-import { cast, ENDS_IN_STRUCT, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { cast, Kind, keyword, NONE, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNullable } from '../../../csharp/type-facts.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
 import { Argument, ConditionalAccess } from '../../../ir/parts.ts';
@@ -56,14 +56,13 @@ function attach(chain: Syntax, written: Written): Syntax | null {
   return inner && (kind === Kind.ConditionalAccess ? inner : syntax(kind, [inner, ...rest], chain.text));
 }
 
-function asChain(written: Written, isWrapped = false): Syntax | null {
+function asChain(written: Written): Syntax | null {
   const whole = written.access.syntax;
   const isAssignment = whole.kind === Kind.Assign;
   const chain = attach(isAssignment ? whole.kids[0] : whole, written);
   if (chain === null) return null;
   if (isAssignment) return syntax(Kind.Assign, [chain, whole.kids[1]], whole.text);
-  const endsInStruct = isWrapped || (whole.kind === Kind.ConditionalAccess && whole.text === ENDS_IN_STRUCT);
-  return syntax(Kind.ConditionalAccess, [chain], endsInStruct ? ENDS_IN_STRUCT : '');
+  return syntax(Kind.ConditionalAccess, [chain]);
 }
 
 /** `receiver is { } present`, or before C# 8 `receiver is T present`. */
@@ -79,7 +78,7 @@ export function conditionalAccess(em: BodyEmitter, node: NodeOf<Op.ConditionalAc
   const isWrapped = access.type?.isValueType === true && !isNullable(access.type) && access.type.known !== Known.Void;
   const type = access.type !== null && isWrapped ? em.system.generic(Known.Nullable, access.type) : (access.type ?? node.type);
   const chain =
-    asChain(written, isWrapped) ??
+    asChain(written) ??
     syntax(Kind.Conditional, [presenceTest(em, written), isWrapped ? castTo(em, access, type).syntax : access.syntax, keyword('null')]);
   return new Expr(chain, type).annotated(isWrapped ? Annotation.of(Mark.None, null, [access.annotation]) : access.annotation);
 }
