@@ -4,8 +4,8 @@ import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { ElementType, readSignature, type TypeBuilder } from '../metadata/signatures.ts';
+import { hexNumber } from '../metadata/tables.ts';
 import { sizeOfCode } from '../symbols/known.ts';
-import { hex } from './literals.ts';
 import type { Output } from './output.ts';
 
 const POINTER_SIZE = 8;
@@ -13,7 +13,7 @@ const POINTER_SIZE = 8;
 const ALIGNMENT = 8;
 
 export function dataLabel(rva: number): string {
-  return `I_${hex(rva).slice(2)}`;
+  return `I_${hexNumber(rva).slice(2)}`;
 }
 
 export class FieldData {
@@ -47,7 +47,7 @@ export class FieldData {
     const section = image.headers.sections.find(
       (s) => rva >= s.virtualAddress && rva - s.virtualAddress < Math.max(s.virtualSize, s.fileSize),
     );
-    if (!section) throw new BadImageError(`address ${hex(rva)} is in no section`);
+    if (!section) throw new BadImageError(`address ${hexNumber(rva)} is in no section`);
     const into = rva - section.virtualAddress;
     const room = Math.max(section.virtualSize, section.fileSize) - into;
     const declared = rows.reduce((most, row) => Math.max(most, this.sizeOf(md.get(Col.FieldRvaField, row))), 0);

@@ -2,6 +2,7 @@
 
 import type { BlobReader } from '../metadata/blob.ts';
 import { ElementType, readConstant } from '../metadata/signatures.ts';
+import { hexNumber } from '../metadata/tables.ts';
 import { isReserved } from './keywords.ts';
 
 const PLAIN_NAME = /^[A-Za-z_][\w`]*$/;
@@ -71,10 +72,6 @@ export function hexBytes(bytes: Uint8Array, start = 0, end = bytes.length): stri
   return text;
 }
 
-export function hex(value: number | bigint, digits = 8): string {
-  return `0x${value.toString(16).toUpperCase().padStart(digits, '0')}`;
-}
-
 /** The shortest decimal that gives back the same finite value. */
 export function floatLiteral(value: number, isSingle: boolean): string {
   let shortest = value;
@@ -91,9 +88,9 @@ export function constantLiteral(reader: BlobReader, code: ElementType): string {
   const value = readConstant(reader, code);
   if (value === null) return 'nullref';
   if (typeof value === 'string') return stringLiteral(value);
-  if (code === ElementType.Char) return `char(${hex(Number(value), 4)})`;
+  if (code === ElementType.Char) return `char(${hexNumber(Number(value), 4)})`;
   if (code !== ElementType.Single && code !== ElementType.Double) return `${PRIMITIVES[code]}(${value})`;
   if (Number.isFinite(value)) return `${PRIMITIVES[code]}(${floatLiteral(Number(value), code === ElementType.Single)})`;
   reader.position = start;
-  return `${PRIMITIVES[code]}(${hex(code === ElementType.Single ? reader.u32() : reader.u64())})`;
+  return `${PRIMITIVES[code]}(${hexNumber(code === ElementType.Single ? reader.u32() : reader.u64())})`;
 }

@@ -3,8 +3,9 @@
 import type { AssemblyName } from '../metadata/assembly-file.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
+import { hexNumber } from '../metadata/tables.ts';
 import { assemblyWords, exportedTypeWords } from './keywords.ts';
-import { dottedName, hex, quoted } from './literals.ts';
+import { dottedName, quoted } from './literals.ts';
 import { Writer } from './writer.ts';
 
 const HAS_FULL_KEY = 0x1;
@@ -58,7 +59,7 @@ export class ManifestWriter extends Writer {
     this.out.open();
     this.attributes(token);
     this.permissions(token);
-    this.out.line(`.hash algorithm ${hex(this.md.get(Col.AssemblyHashAlgorithm, row))}`);
+    this.out.line(`.hash algorithm ${hexNumber(this.md.get(Col.AssemblyHashAlgorithm, row))}`);
     this.identity(identity, '.publickey');
     this.out.close();
   }
@@ -87,7 +88,7 @@ export class ManifestWriter extends Writer {
     out.open();
     this.attributes(token);
     out.line(this.location(md.token(Col.ExportedTypeImplementation, row)));
-    if (definition) out.line(`.class ${hex(definition)}`);
+    if (definition) out.line(`.class ${hexNumber(definition)}`);
     out.close();
   }
 
@@ -115,7 +116,9 @@ export class ManifestWriter extends Writer {
     this.attributes(token);
     if (bytes) out.line(`// Size: ${bytes.length}`);
     else
-      out.line(this.location(location) + (tableOf(location) === Table.File ? ` at ${hex(md.get(Col.ManifestResourceOffset, row))}` : ''));
+      out.line(
+        this.location(location) + (tableOf(location) === Table.File ? ` at ${hexNumber(md.get(Col.ManifestResourceOffset, row))}` : ''),
+      );
     out.close();
   }
 
@@ -124,9 +127,9 @@ export class ManifestWriter extends Writer {
     const { cli, image } = this.state.file;
     out.tokenLine('declaration', token, '.module ', dottedName(md.string(Col.ModuleName, row)));
     this.attributes(token);
-    out.line(`.subsystem ${hex(image.headers.subsystem, 4)}`);
+    out.line(`.subsystem ${hexNumber(image.headers.subsystem, 4)}`);
     // The listing of a ReadyToRun image is IL alone.
-    out.line(`.corflags ${hex(cli.nativeHeader.rva ? ((cli.flags & ~HAS_NATIVE_CODE) | IL_ONLY) >>> 0 : cli.flags)}`);
+    out.line(`.corflags ${hexNumber(cli.nativeHeader.rva ? ((cli.flags & ~HAS_NATIVE_CODE) | IL_ONLY) >>> 0 : cli.flags)}`);
     if (this.isCoreLibrary()) out.line('.mscorlib');
   }
 

@@ -4,10 +4,11 @@ import { FieldFlags, MethodFlags, MethodImplFlags, ParamFlags, Semantics } from 
 import { readMethodBody } from '../metadata/method-body.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { type Signature, SignatureHeader } from '../metadata/signatures.ts';
+import { hexNumber } from '../metadata/tables.ts';
 import { BodyWriter } from './body.ts';
 import { dataLabel } from './field-data.ts';
 import { associationWords, fieldWords, implementationWords, methodWords, pinvokeWords, typeParameterWords } from './keywords.ts';
-import { constantLiteral, dottedName, hex, quoted, simpleName } from './literals.ts';
+import { constantLiteral, dottedName, quoted, simpleName } from './literals.ts';
 import { marshalClause } from './marshal.ts';
 import type { Output } from './output.ts';
 import { callingConvention, parameterList } from './references.ts';
@@ -151,7 +152,7 @@ export class MemberWriter extends Writer {
     const rva = md.get(Col.MethodDefRva, rowOf(token));
     if (rva === 0) return;
     if (md.get(Col.MethodDefImplFlags, rowOf(token)) & MethodImplFlags.CodeTypeMask) {
-      this.out.line(`// Native code at ${hex(rva)}`);
+      this.out.line(`// Native code at ${hexNumber(rva)}`);
       return;
     }
     const hasImplicitThis = (signature.header & (SignatureHeader.HasThis | SignatureHeader.ExplicitThis)) === SignatureHeader.HasThis;

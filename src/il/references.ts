@@ -13,8 +13,9 @@ import {
   SignatureHeader,
   type TypeBuilder,
 } from '../metadata/signatures.ts';
+import { hexNumber } from '../metadata/tables.ts';
 import { TokenMap } from '../metadata/token-map.ts';
-import { dottedName, hex, PRIMITIVES, stringLiteral } from './literals.ts';
+import { dottedName, PRIMITIVES, stringLiteral } from './literals.ts';
 
 /** The type whose members are the module's global ones. */
 export const GLOBAL_TYPE = makeToken(Table.TypeDef, 1);
@@ -135,7 +136,7 @@ export class References {
   }
 
   type(token: number): string {
-    if (!isTypeToken(token)) throw new BadImageError(`${hex(token)} is not a type`);
+    if (!isTypeToken(token)) throw new BadImageError(`${hexNumber(token)} is not a type`);
     const text = this.text(token);
     if (text.length > MAX_TYPE_LENGTH) throw new BadImageError(`a type's name is over ${MAX_TYPE_LENGTH} characters long`);
     return text;
@@ -171,7 +172,7 @@ export class References {
     const isField = tableOf(token) === Table.Field;
     const name = this.md.passingString(isField ? Col.FieldName : Col.MethodDefName, rowOf(token));
     const access: Access = this.md.get(isField ? Col.FieldFlags : Col.MethodDefFlags, rowOf(token)) & 7;
-    if (access === Access.CompilerControlled) return dottedName(`${name}$PST${hex(token).slice(2)}`);
+    if (access === Access.CompilerControlled) return dottedName(`${name}$PST${hexNumber(token).slice(2)}`);
     return isField ? dottedName(name) : methodName(name);
   }
 
@@ -242,7 +243,7 @@ export class References {
     const row = rowOf(token);
     const table = tableOf(token);
     if (table !== Table.MemberRef && table !== Table.Field && table !== Table.MethodDef)
-      throw new BadImageError(`${hex(token)} is not a member`);
+      throw new BadImageError(`${hexNumber(token)} is not a member`);
     const column = table === Table.MemberRef ? Col.MemberRefSignature : table === Table.Field ? Col.FieldSignature : Col.MethodDefSignature;
     const signature = this.signature(md.get(column, row), this.numbered, this.numberedSignatures);
     // A vararg call site is a MemberRef whose parent is the method itself.

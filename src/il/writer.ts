@@ -3,9 +3,9 @@ import { BadImageError } from '../metadata/blob.ts';
 import type { Pdb } from '../metadata/debug-symbols.ts';
 import type { Metadata } from '../metadata/metadata.ts';
 import { Col } from '../metadata/schema.ts';
+import { hexNumber } from '../metadata/tables.ts';
 import type { FieldData } from './field-data.ts';
 import { SECURITY_ACTIONS } from './keywords.ts';
-import { hex } from './literals.ts';
 import type { Output } from './output.ts';
 import type { References } from './references.ts';
 
@@ -47,7 +47,7 @@ export class Writer {
     } catch (error) {
       if (!(error instanceof BadImageError)) throw error;
       this.state.failures.push({ token, reason: error.message });
-      out.line(`// Could not list ${hex(token)}: ${error.message}`);
+      out.line(`// Could not list ${hexNumber(token)}: ${error.message}`);
       while (out.depth > depth) out.close();
     }
   }

@@ -14,7 +14,7 @@ export function hexOf(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-export function hexNumber(value: number, digits = 8): string {
+export function hexNumber(value: number | bigint, digits = 8): string {
   return `0x${value.toString(16).toUpperCase().padStart(digits, '0')}`;
 }
 
