@@ -5,6 +5,7 @@
 //   if (r.HasValue) r.GetValueOrDefault().Dispose();          a nullable struct
 //   d = r as IDisposable; if (d != null) d.Dispose();         an enumerator that may be disposable
 
+import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import type { Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
@@ -12,7 +13,10 @@ import { comparedWithNull, isCall, isLoad, localOf, storedLocal, withoutBox } fr
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Finally, If, Instance, Is, Try, Unary } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
+import type { Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
+import { siteOf } from '../creation/countable.ts';
+import type { Cursor } from '../cursor.ts';
 
 export enum Disposal {
   None,
@@ -62,10 +66,17 @@ export function hasOnlyDefaults(call: Node): boolean {
   return true;
 }
 
-function disposesAsync(call: Node, type: Type): boolean {
+/** C# takes the `DisposeAsync` that the type offers, and only without one that of the interface. Older compilers preferred the interface. */
+function disposesAsync(call: Node, type: Type, { body, context: { binder } }: Cursor): boolean {
   if (call.op !== Op.Call || call.operand.name !== 'DisposeAsync' || call.operand.isStatic || !hasOnlyDefaults(call)) return false;
-  const { owner } = call.operand;
-  return owner.known === Known.IAsyncDisposable || !owner.isInterface || type.isInterface;
+  const called = call.operand;
+  const isOfInterface = called.owner.known === Known.IAsyncDisposable;
+  const offered = binder.resolveCall(siteOf(body), new Operand(type), called.name, []).best?.method;
+  if (!offered || offered.isStatic) return isOfInterface || !called.owner.isInterface || type.isInterface;
+  if (binder.originalOf(offered) === binder.originalOf(called)) return true;
+  // The heir of a class may implement the interface anew, but a struct has none.
+  const isExplicit = ({ explicitOverrides }: Method): boolean => explicitOverrides.includes(called);
+  return isOfInterface && type.isValueType && offered.isVirtual && !offered.declaring.methods.some(isExplicit);
 }
 
 function disposes(call: Node, type: Type): boolean {
@@ -76,10 +87,11 @@ function disposes(call: Node, type: Type): boolean {
   return call.operand.owner === type && type.def?.isByRefLike === true && hasOnlyDefaults(call);
 }
 
-function callDisposal(node: Node, type: Type, isReceiver: (receiver: Node) => boolean): Disposal {
+function callDisposal(node: Node, type: Type, isReceiver: (receiver: Node) => boolean, cursor: Cursor): Disposal {
   const isAsync = node.op === Op.Await;
   const call = isAsync ? node.kids[Unary.Operand] : node;
-  if (!(isAsync ? disposesAsync(call, type) : disposes(call, type)) || !isReceiver(call.kids[Instance.Receiver])) return Disposal.None;
+  if (!(isAsync ? disposesAsync(call, type, cursor) : disposes(call, type)) || !isReceiver(call.kids[Instance.Receiver]))
+    return Disposal.None;
   return isAsync ? Disposal.Async : Disposal.Static;
 }
 
@@ -95,15 +107,16 @@ function isValueOf(receiver: Node, local: Local): boolean {
     : receiverVariable(value) === local;
 }
 
-function staticDisposal(node: Node, local: Local): Disposal {
+function staticDisposal(node: Node, local: Local, cursor: Cursor): Disposal {
   const { type } = local;
   const isOnVariable = (receiver: Node): boolean => receiverVariable(receiver) === local;
-  if (node.op !== Op.If) return type.isValueType && type.known !== Known.Nullable ? callDisposal(node, type, isOnVariable) : Disposal.None;
+  if (node.op !== Op.If)
+    return type.isValueType && type.known !== Known.Nullable ? callDisposal(node, type, isOnVariable, cursor) : Disposal.None;
   const [condition] = node.kids;
   if (isCall(condition, Known.Nullable, 'get_HasValue') && localOf(condition.kids[Instance.Receiver]) === local)
-    return callDisposal(guardedStatement(node), type.withoutNullable, (receiver) => isValueOf(receiver, local));
+    return callDisposal(guardedStatement(node), type.withoutNullable, (receiver) => isValueOf(receiver, local), cursor);
   const isGuarded = isLoad(withoutBox(comparedWithNull(condition, Operator.NotEqual)), local);
-  return isGuarded ? callDisposal(guardedStatement(node), type.withoutNullable, isOnVariable) : Disposal.None;
+  return isGuarded ? callDisposal(guardedStatement(node), type.withoutNullable, isOnVariable, cursor) : Disposal.None;
 }
 
 function isAsDisposable(node: Node, local: Local): boolean {
@@ -140,8 +153,8 @@ function isTestedDisposal(statements: readonly Node[], local: Local): boolean {
 }
 
 /** How the statements of a `finally` dispose of a variable, if that is all they do. */
-export function disposalOf(statements: readonly Node[], local: Local): Disposal {
+export function disposalOf(statements: readonly Node[], local: Local, cursor: Cursor): Disposal {
   if (statements.length === 0 || statements.length > 3) return Disposal.None;
-  const found = statements.length === 1 ? staticDisposal(statements[0], local) : Disposal.None;
+  const found = statements.length === 1 ? staticDisposal(statements[0], local, cursor) : Disposal.None;
   return found === Disposal.None && isTestedDisposal(statements, local) ? Disposal.Tested : found;
 }

@@ -63,7 +63,7 @@ function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
   const [loop = NOP, ...rest] = statements;
   if (loop.op !== Op.While || !advances(loop.kids[While.Condition], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1)
     return false;
-  const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator) : Disposal.None;
+  const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator, cursor) : Disposal.None;
   if ((isGuarded && disposal === Disposal.None) || !isDisposedAsUsual(enumerator.type, disposal, isAsync, cursor)) return false;
   if (enumerator.uses !== 2 + (isGuarded ? mentions(next.kids[Try.FirstHandler], enumerator) : 0)) return false;
   const content = loop.kids[While.Body];

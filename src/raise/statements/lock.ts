@@ -120,7 +120,12 @@ function lockOnLock(cursor: Cursor): boolean {
   if (scope === null || !isCall(enter, Known.Lock, 'EnterScope') || cursor.context.settings.version < LanguageVersion.CSharp13)
     return false;
   const guarded = cursor.current;
-  if (!isUnnamed(scope) || scope.stores !== 1 || scope.uses !== 1 || disposalOf(finallyStatements(guarded), scope) !== Disposal.Static)
+  if (
+    !isUnnamed(scope) ||
+    scope.stores !== 1 ||
+    scope.uses !== 1 ||
+    disposalOf(finallyStatements(guarded), scope, cursor) !== Disposal.Static
+  )
     return false;
   retire(scope);
   raise(cursor, enter.kids[Instance.Receiver], null, 1);

@@ -28,7 +28,7 @@ export const usingStatement: StatementRule<Op.Assign> = {
     if (!isTryFinally(guarded)) return false;
     const start = cursor.current;
     const resource = storedLocal(start);
-    const disposal = resource ? disposalOf(finallyStatements(guarded), resource) : Disposal.None;
+    const disposal = resource ? disposalOf(finallyStatements(guarded), resource, cursor) : Disposal.None;
     if (resource === null || disposal === Disposal.None || disposal === Disposal.Tested) return false;
     const isNewer = disposal === Disposal.Async || resource.type.def?.isByRefLike;
     if (isNewer && cursor.context.settings.version < LanguageVersion.CSharp8) return false;
