@@ -14,6 +14,7 @@ import { constantLiteral, hexBytes } from '../il/literals.ts';
 import { marshalClause } from '../il/marshal.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { MethodFlags, MethodImplFlags, Semantics, TypeFlags } from '../metadata/flags.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import { Col, makeToken, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { type Attribute, type AttributeValue, type NamedArgument, readNamedArguments } from '../symbols/attributes.ts';
 import { Entity } from '../symbols/entity.ts';
@@ -32,13 +33,23 @@ const HAS_EXTENSIONS = 'System.Runtime.CompilerServices.ExtensionAttribute';
 /** These speak only to a debugger, or to the compiler of a caller, which generated code does not have. */
 const IDLE_WHEN_GENERATED =
   /^System\.(?:Diagnostics\.Debugger\w+|Runtime\.CompilerServices\.(?:Dynamic|TupleElementNames|NativeInteger|ScopedRef))Attribute$/;
-const PARAMETER_WORDS = new Map([
+const PARAMETER_WORDS = [
   [0x1, '[in] '],
   [0x2, '[out] '],
   [0x10, '[opt] '],
-]);
+] as const;
 const RETARGETABLE = 0x100;
 const DATA_BYTES_PER_LINE = 32;
+const NO_BYTES = new Uint8Array();
+
+function append(lines: string[], more: readonly string[], prefix = ''): void {
+  for (let i = 0; i < more.length; i++) lines.push(prefix + more[i]);
+}
+
+/** A parameter that an obfuscator left without a name must have one in C#. */
+function unnamedParameter({ association, semantics, parameters }: Method, parameter: Parameter): string {
+  return association !== null && semantics !== Semantics.Getter && parameter === parameters.at(-1) ? 'value' : `arg${parameter.index}`;
+}
 
 function typeText(type: Type): string {
   if (type.def)
@@ -128,11 +139,11 @@ export class DeclarationLines {
 
   field(field: Field): string[] {
     const row = this.module.metadata.rowWhere(Col.FieldRvaField, field.token);
-    const bytes = row === 0 ? new Uint8Array() : this.data.storedBytes(row);
-    const data = Array.from({ length: Math.ceil(bytes.length / DATA_BYTES_PER_LINE) }, (_, i) =>
-      hexBytes(bytes.subarray(i * DATA_BYTES_PER_LINE, (i + 1) * DATA_BYTES_PER_LINE)),
-    );
-    return [fieldWords(field.flags), ...data.map((line) => `data ${line}`), ...this.extras(field, isGenerated(field))];
+    const lines = [fieldWords(field.flags)];
+    const bytes = row === 0 ? NO_BYTES : this.data.storedBytes(row);
+    for (let at = 0; at < bytes.length; at += DATA_BYTES_PER_LINE)
+      lines.push(`data ${hexBytes(bytes.subarray(at, at + DATA_BYTES_PER_LINE))}`);
+    return lines.concat(this.extras(field, isGenerated(field)));
   }
 
   association(member: Property | Event): string[] {
@@ -153,25 +164,26 @@ export class DeclarationLines {
       const library = md.string(Col.ModuleRefName, md.get(Col.ImplMapImportScope, row));
       return `imports ${plainName(md.string(Col.ImplMapImportName, row))} from ${plainName(library)} ${pinvokeWords(md.get(Col.ImplMapFlags, row))}`;
     };
-    const parameter = (entity: Parameter): string[] => {
-      const words = [...PARAMETER_WORDS].map(([flag, word]) => (entity.flags & flag ? word : '')).join('');
-      // A parameter that an obfuscator left without a name must have one in C#.
-      const isValue = method.association !== null && method.semantics !== Semantics.Getter && entity === method.parameters.at(-1);
-      const name = isGenerated(method) ? `${entity.index}` : plainName(entity.name) || (isValue ? 'value' : `arg${entity.index}`);
-      return [`parameter ${words}${name}`, ...this.extras(entity, isGenerated(method)).map((line) => `parameter ${name} ${line}`)];
-    };
-    const isNative = (method.implFlags & MethodImplFlags.CodeTypeMask) === MethodImplFlags.Native && method.rva !== 0;
-    return [
-      methodWords(method.flags & ~MethodFlags.HasSecurity) + implementationWords(method.implFlags),
-      ...(method.isStaticConstructor && method.declaring.flags & TypeFlags.BeforeFieldInit ? ['beforefieldinit'] : []),
-      ...(isNative ? [`native code at ${method.rva}`] : []),
-      ...this.related(Col.ImplMapMember, method, imported),
-      ...this.related(Col.MethodImplBody, method, (row) => `overrides ${this.names.of(md.token(Col.MethodImplDeclaration, row))}`),
-      ...this.constraints(method.typeArguments, method),
-      ...this.extras(method.returnParameter, isGenerated(method)).map((line) => `return ${line}`),
-      ...method.parameters.flatMap(parameter),
-      ...this.extras(method, isGenerated(method)),
-    ];
+    const overridden = (row: number): string => `overrides ${this.names.of(md.token(Col.MethodImplDeclaration, row))}`;
+    const isCompilers = isGenerated(method);
+    const lines = [methodWords(method.flags & ~MethodFlags.HasSecurity) + implementationWords(method.implFlags)];
+    if (method.isStaticConstructor && method.declaring.flags & TypeFlags.BeforeFieldInit) lines.push('beforefieldinit');
+    if ((method.implFlags & MethodImplFlags.CodeTypeMask) === MethodImplFlags.Native && method.rva !== 0)
+      lines.push(`native code at ${method.rva}`);
+    append(lines, this.related(Col.ImplMapMember, method, imported));
+    append(lines, this.related(Col.MethodImplBody, method, overridden));
+    append(lines, this.constraints(method.typeArguments, method));
+    append(lines, this.extras(method.returnParameter, isCompilers), 'return ');
+    const { parameters } = method;
+    for (let i = 0; i < parameters.length; i++) {
+      const entity = parameters[i];
+      const words = entity.flags === 0 ? '' : PARAMETER_WORDS.map(([flag, word]) => (entity.flags & flag ? word : '')).join('');
+      const name = isCompilers ? `${entity.index}` : plainName(entity.name) || unnamedParameter(method, entity);
+      lines.push(`parameter ${words}${name}`);
+      append(lines, this.extras(entity, isCompilers), `parameter ${name} `);
+    }
+    append(lines, this.extras(method, isCompilers));
+    return lines;
   }
 
   /** Empty where the overriding method is the type's own, and so has the line itself. */
@@ -182,11 +194,13 @@ export class DeclarationLines {
     return `overrides ${this.names.of(md.token(Col.MethodImplDeclaration, row))} with ${this.names.of(body)}`;
   }
 
-  private related(owner: Col, { token }: Entity, describe: (row: number) => string): string[] {
-    return token === 0 ? [] : this.module.metadata.rowsWhere(owner, token).map(describe).sort();
+  private related(owner: Col, { token }: Entity, describe: (row: number) => string): readonly string[] {
+    const rows = token === 0 ? EMPTY : this.module.metadata.rowsWhere(owner, token);
+    return rows.length === 0 ? EMPTY : rows.map(describe).sort();
   }
 
-  private constraints(types: readonly Type[], owner: TypeDef | Method): string[] {
+  private constraints(types: readonly Type[], owner: TypeDef | Method): readonly string[] {
+    if (types.length === 0) return EMPTY;
     const bound = (row: number): string => this.names.of(this.module.metadata.token(Col.GenericParamConstraintType, row));
     return types.flatMap(({ parameter }) => {
       if (!parameter) return [];
@@ -199,19 +213,36 @@ export class DeclarationLines {
     });
   }
 
-  private extras(entity: Entity, isCompilers = false): string[] {
+  private extras(entity: Entity, isCompilers = false): readonly string[] {
+    const { token } = entity;
+    if (token === 0) return EMPTY;
+    const md = this.module.metadata;
+    const lines: string[] = [];
+    // Few entities have any of these, and asking first spares making their functions.
+    if (md.rowWhere(Col.ConstantParent, token) || md.rowWhere(Col.FieldMarshalParent, token) || md.rowWhere(Col.DeclSecurityParent, token))
+      append(lines, this.pseudoAttributes(entity));
+    if (entity.attributes.length > 0) append(lines, this.attributes(entity, isCompilers));
+    return lines;
+  }
+
+  private pseudoAttributes(entity: Entity): string[] {
     const md = this.module.metadata;
     const constant = (row: number): string => `= ${constantLiteral(md.blob(Col.ConstantValue, row), md.get(Col.ConstantType, row) & 0xff)}`;
-    const isIncidental = (name: string): boolean =>
-      INCIDENTAL_ATTRIBUTE.test(name) ||
-      (isCompilers && IDLE_WHEN_GENERATED.test(name)) ||
-      (name === HAS_EXTENSIONS && tableOf(entity.token) !== Table.MethodDef);
-    return [
-      ...this.related(Col.ConstantParent, entity, constant),
-      ...this.related(Col.FieldMarshalParent, entity, () => marshalClause(md, entity.token)),
-      ...this.related(Col.DeclSecurityParent, entity, (row) => this.permissions(row)).filter(Boolean),
-      ...entity.attributes.flatMap((attribute) => (isIncidental(attribute.typeName) ? [] : this.attribute(attribute))).sort(),
-    ];
+    return this.related(Col.ConstantParent, entity, constant).concat(
+      this.related(Col.FieldMarshalParent, entity, () => marshalClause(md, entity.token)),
+      this.related(Col.DeclSecurityParent, entity, (row) => this.permissions(row)).filter(Boolean),
+    );
+  }
+
+  private attributes({ token, attributes }: Entity, isCompilers: boolean): string[] {
+    const matters = ({ typeName }: Attribute): boolean =>
+      !INCIDENTAL_ATTRIBUTE.test(typeName) &&
+      !(isCompilers && IDLE_WHEN_GENERATED.test(typeName)) &&
+      !(typeName === HAS_EXTENSIONS && tableOf(token) !== Table.MethodDef);
+    return attributes
+      .filter(matters)
+      .map((attribute) => this.attribute(attribute))
+      .sort();
   }
 
   private attribute(attribute: Attribute): string {

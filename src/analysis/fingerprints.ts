@@ -12,6 +12,7 @@ import { codeText, readCode } from './instructions.ts';
 import {
   type Definition,
   generatedName,
+  hasPlaceholder,
   inlineArrayName,
   isAuthored,
   isEmbeddedAttribute,
@@ -43,7 +44,9 @@ const KEEPS_ARGUMENT = /^(?:ldarg|ldc\.i4|dup|newarr|stelem|stfld|ret|call Syste
 const ONLY_THROWS = /^(?:ldnull|newobj System\.NotSupportedException::\.ctor\(\): System\.Void)\nthrow\n$/;
 
 function textOf(lines: readonly string[]): string {
-  return lines.map((line) => `${line.trimEnd()}\n`).join('');
+  let text = '';
+  for (let i = 0; i < lines.length; i++) text += `${lines[i].trimEnd()}\n`;
+  return text;
 }
 
 function add(prints: Fingerprints, name: string, symbol: Fingerprint['symbol'], text: string): void {
@@ -160,7 +163,9 @@ export class Fingerprinter {
   }
 
   private keyOf({ token }: Definition): string {
-    return replacePlaceholders(this.names.of(token), (inner) => {
+    const stable = this.names.of(token);
+    if (!hasPlaceholder(stable)) return stable;
+    return replacePlaceholders(stable, (inner) => {
       const symbol = this.names.definitionAt(inner);
       if (!isNumbered(symbol)) return '';
       const name = plainName(symbol.name).replace(/(?<=[_|]|Class)\d+(?:_\d+)?|\{.*\}/g, '');
@@ -185,6 +190,7 @@ export class Fingerprinter {
 
   /** Numbers the generated symbols in a text by first use, and appends the text of each. */
   private withGenerated(text: string): string {
+    if (!hasPlaceholder(text)) return text;
     const ordinals = new Map<number, number>();
     const number = (token: number): string => {
       if (!ordinals.has(token)) ordinals.set(token, ordinals.size);

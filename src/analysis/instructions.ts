@@ -61,27 +61,34 @@ function operandText(reader: InstructionReader, { module }: Method, names: Stabl
 
 export function readCode(method: Method, names: StableNames): Code {
   const { code, clauses, localsToken, initLocals } = method.readBody();
-  const indexAt = new Int32Array(code.length + 1).fill(-1);
-  const instructions: (Instruction & { targets: readonly number[] })[] = [];
+  const indexAt = new Array<number | undefined>(code.length + 1);
+  const instructions: Instruction[] = [];
+  const jumps: { targets: readonly number[] }[] = [];
   for (const reader = new InstructionReader(code); reader.next(); ) {
     const { kind, offset, wide } = reader;
     indexAt[offset] = instructions.length;
     if (reader.opcode === Opcode.Nop) continue;
     const long = LONG_FORMS[reader.opcode];
-    const [opcode, operand] = [long?.[0] ?? reader.opcode, long?.[1] ?? reader.operand];
+    const opcode = long?.[0] ?? reader.opcode;
+    const operand = long?.[1] ?? reader.operand;
     mnemonics[opcode] ??= mnemonic(opcode);
-    const text = mnemonics[opcode] + (opcode === Opcode.LdcI4 ? ` ${operand}` : operandText(reader, method, names));
+    let text = mnemonics[opcode];
+    if (opcode === Opcode.LdcI4) text += ` ${operand}`;
+    else if (kind !== OperandKind.None) text += operandText(reader, method, names);
     const isBranch = kind === OperandKind.Branch || kind === OperandKind.ShortBranch;
     const targets = isBranch ? [operand] : kind === OperandKind.Switch ? reader.targets : NO_TARGETS;
-    instructions.push({ opcode, operand, wide, text, targets, offset });
+    const instruction = { opcode, operand, wide, text, targets, offset };
+    instructions.push(instruction);
+    if (targets !== NO_TARGETS) jumps.push(instruction);
   }
   indexAt[code.length] = instructions.length;
 
   const indexOf = (offset: number): number => {
-    if (indexAt[offset] >= 0) return indexAt[offset];
+    const index = indexAt[offset];
+    if (index !== undefined) return index;
     throw new BadImageError(`${method} jumps to no instruction`);
   };
-  for (const instruction of instructions) if (instruction.targets !== NO_TARGETS) instruction.targets = instruction.targets.map(indexOf);
+  for (const jump of jumps) jump.targets = jump.targets.map(indexOf);
   const counted = clauses.map(({ kind, tryStart, tryEnd, handlerStart, handlerEnd, tokenOrFilter }) => ({
     kind,
     tryStart: indexOf(tryStart),
@@ -98,22 +105,24 @@ export function codeText({ instructions, clauses, localsToken, zeroesLocals }: C
   const localTypes = names.localTypes(localsToken);
   const locals = new Map<number, number>();
   const variable = ({ opcode, operand: slot }: Instruction): string => {
-    if (opcode < Opcode.Ldarg || opcode > Opcode.Stloc) return '';
     if (opcode < Opcode.Ldloc) return ` ${slot}`;
     if (locals.has(slot)) return ` ${locals.get(slot)}`;
     locals.set(slot, locals.size);
     return ` ${locals.size - 1} ${localTypes[slot]}`;
   };
   let text = '';
-  instructions.forEach((instruction, index) => {
-    text += instruction.text + variable(instruction);
-    for (const target of instruction.targets) text += ` ${target < index ? '' : '+'}${target - index}`;
+  for (let index = 0; index < instructions.length; index++) {
+    const instruction = instructions[index];
+    const { opcode, targets } = instruction;
+    text += instruction.text;
+    if (opcode >= Opcode.Ldarg && opcode <= Opcode.Stloc) text += variable(instruction);
+    for (let i = 0; i < targets.length; i++) text += ` ${targets[i] < index ? '' : '+'}${targets[i] - index}`;
     text += '\n';
-  });
+  }
   for (const { kind, tryStart, tryEnd, handlerStart, handlerEnd, tokenOrFilter } of clauses) {
     const test = kind === ClauseKind.Catch ? ` ${names.of(tokenOrFilter)}` : kind === ClauseKind.Filter ? ` from ${tokenOrFilter}` : '';
     text += `try ${tryStart}..${tryEnd} ${ClauseKind[kind]} ${handlerStart}..${handlerEnd}${test}\n`;
   }
-  const hasStorage = locals.size > 0 || instructions.some(({ opcode }) => opcode === Opcode.Localloc);
-  return hasStorage && !zeroesLocals ? `locals are not zeroed\n${text}` : text;
+  const isUnzeroed = !zeroesLocals && (locals.size > 0 || instructions.some(({ opcode }) => opcode === Opcode.Localloc));
+  return isUnzeroed ? `locals are not zeroed\n${text}` : text;
 }

@@ -30,12 +30,18 @@ const COMPILER_ATTRIBUTE = /^(?:System\.Runtime\.CompilerServices|Microsoft\.Cod
 /** A generated symbol stands in a name as its token between two control characters, until the comparison gives it a number. */
 const PLACEHOLDER = /\cA(\d+)\cB/g;
 
+/** A name that `plainName` need not look into. Nearly all are. */
+const ORDINARY_NAME = /^[\w.`+]*$/;
+
+const authoredTypes = new WeakMap<TypeDef, boolean>();
+
 export function withoutFileHash(name: string): string {
   return name.replace(FILE_LOCAL_PREFIX, '');
 }
 
 /** A name from metadata, made unable to pass for a placeholder or for another line. */
 export function plainName(name: string): string {
+  if (ORDINARY_NAME.test(name) && !name.includes('_003C')) return name;
   return withoutFileHash(name)
     .replaceAll('global::', '')
     .replace(/[\p{Cc}\\]/gu, (char) => `\\${char.charCodeAt(0)};`);
@@ -47,8 +53,13 @@ export function isEmbeddedAttribute(def: TypeDef): boolean {
 }
 
 export function isAuthored(def: TypeDef): boolean {
-  if (withoutFileHash(def.metadataName).startsWith('<') || isEmbeddedAttribute(def)) return false;
-  return def.declaring === null || isAuthored(def.declaring);
+  let answer = authoredTypes.get(def);
+  if (answer === undefined) {
+    const isCompilers = withoutFileHash(def.metadataName).startsWith('<') || isEmbeddedAttribute(def);
+    answer = !isCompilers && (def.declaring === null || isAuthored(def.declaring));
+    authoredTypes.set(def, answer);
+  }
+  return answer;
 }
 
 /** Whether its name tells nothing, so that two builds are matched by where they use it. */
@@ -90,6 +101,8 @@ export function placeholderOf({ token }: Definition): string {
 export class StableNames {
   private readonly module: Module;
   private readonly names = new Map<number, string>();
+  /** By their places in the blob heap, which all the rows with one signature share. */
+  private readonly signatures = new Map<number, string>();
   private readonly builder: TypeBuilder<string> = {
     primitive: (code) => `System.${ElementType[code]}`,
     named: (token) => this.of(token),
@@ -119,7 +132,14 @@ export class StableNames {
   }
 
   signatureAt(column: Col, row: number): string {
-    return signatureText(readSignature(this.module.metadata.blob(column, row), this.builder));
+    const md = this.module.metadata;
+    const place = md.get(column, row);
+    let text = this.signatures.get(place);
+    if (text === undefined) {
+      text = signatureText(readSignature(md.blob(column, row), this.builder));
+      this.signatures.set(place, text);
+    }
+    return text;
   }
 
   localTypes(token: number): string[] {
@@ -131,7 +151,8 @@ export class StableNames {
 
   /** What a placeholder stands for. */
   definitionAt(token: number): Definition {
-    const [table, row] = [tableOf(token), rowOf(token)];
+    const table = tableOf(token);
+    const row = rowOf(token);
     return table === Table.TypeDef
       ? this.module.typeDef(row)
       : table === Table.Field
