@@ -17,7 +17,7 @@ import { chosenReceiver, copiedClassReceiver, copiedReceiver } from './generic-r
 import { inPlaceValue } from './in-place.ts';
 import { indexedReceiver } from './indexed-receiver.ts';
 import { liftedOperator } from './lifted.ts';
-import { savedWhileRead } from './mono-assignments.ts';
+import { hoistedWhileRead, savedWhileRead } from './mono-assignments.ts';
 import { monoLifted, olderLiftedCopy } from './older-lifted.ts';
 import { partReturns, shareReturns } from './shared-return.ts';
 import { nullableOperators, tupleLiterals } from './spelling.ts';
@@ -32,6 +32,7 @@ export const operators: Family = {
   statementRules: [
     increment,
     savedWhileRead,
+    hoistedWhileRead,
     assignedFromStack,
     assignedThroughTemporary,
     builtInPlace,

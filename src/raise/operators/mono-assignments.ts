@@ -10,7 +10,7 @@ import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign, Binary } from '../../ir/parts.ts';
-import { isTemporary } from '../../ir/temporaries.ts';
+import { isTemporary, wasField } from '../../ir/temporaries.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
 
@@ -21,7 +21,8 @@ export const savedWhileRead: StatementRule<Op.Assign> = {
   given: Clue.Updates,
   apply(cursor, statement) {
     const [place, value] = statement.kids;
-    const left = place.kids.length > 0 ? leftOperand(value) : NOP;
+    const isHoisted = place.op === Op.Local && wasField(place.operand, cursor.body);
+    const left = place.kids.length > 0 || isHoisted ? leftOperand(value) : NOP;
     if (left === NOP) return false;
     const old = storedLocal(left);
     const read = old ? left.kids[Assign.Value] : left;
@@ -46,4 +47,12 @@ export const savedWhileRead: StatementRule<Op.Assign> = {
     cursor.replaceAndRevisit(1, [...earlier, ...(old ? [left] : []), statement]);
     return true;
   },
+};
+
+/** The same for a variable that a closure or state machine holds: `n = (v = n) + 1`. */
+export const hoistedWhileRead: StatementRule<Op.Assign> = {
+  ...savedWhileRead,
+  name: 'old value saved in passing',
+  isFor: ({ compiler }) => compiler.isForeign,
+  given: Clue.Variable,
 };

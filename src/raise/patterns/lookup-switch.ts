@@ -16,7 +16,7 @@ import { Known } from '../../symbols/known.ts';
 import type { Field } from '../../symbols/members.ts';
 import type { FlatCode } from './flat-code.ts';
 import { readIntegerTests, type Tests } from './integer-tests.ts';
-import { readStringTests } from './string-tests.ts';
+import { isEmptyString, readStringTests } from './string-tests.ts';
 
 export interface LookupTests extends Tests<string | null> {
   readonly key: Local;
@@ -65,10 +65,11 @@ function readEntries([creation = NOP, ...rest]: readonly Node[], field: Field): 
   for (const call of rest) {
     if (call.op !== Op.Call || call.operand.name !== 'Add' || call.kids.length !== 3 || !isLoad(call.kids[Instance.Receiver], table))
       return null;
-    const [, text, number] = call.kids;
+    const [, key, number] = call.kids;
+    const text = key.op === Op.Const ? key.operand : isEmptyString(key) ? '' : null;
     const index = int32Of(withoutBox(number));
-    if (text.op !== Op.Const || typeof text.operand !== 'string' || index === null) return null;
-    entries.set(text.operand, index);
+    if (typeof text !== 'string' || index === null) return null;
+    entries.set(text, index);
   }
   return entries;
 }

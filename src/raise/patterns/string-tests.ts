@@ -71,9 +71,12 @@ export function readStringTests(code: FlatCode, start: number, key: Local): Stri
 }
 
 /** Mono's compiler writes `string.Empty` for `""`. */
+export function isEmptyString({ op, operand }: Node): boolean {
+  return op === Op.Field && operand.owner.known === Known.String && operand.name === 'Empty';
+}
+
 function comparesWithEmpty(test: Node): boolean {
-  const other = isCall(test, Known.String, 'op_Equality') ? test.kids[Argument.Second] : NOP;
-  return other.op === Op.Field && other.operand.owner.known === Known.String && other.operand.name === 'Empty';
+  return isCall(test, Known.String, 'op_Equality') && isEmptyString(test.kids[Argument.Second]);
 }
 
 interface Comparison extends ValueCase<string | null> {

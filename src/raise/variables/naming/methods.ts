@@ -39,7 +39,7 @@ const YIELDS = wordSet(
 );
 const READS = wordSet('read parse to as peek deserialize decode scan receive');
 const KEEPS = wordSet(
-  `toArray toList toHashSet toImmutableArray toImmutable asSpan asMemory asEnumerable asReadOnly where orderBy orderByDescending thenBy
+  `toArray toCharArray toList toHashSet toImmutableArray toImmutable asSpan asMemory asEnumerable asReadOnly where orderBy orderByDescending thenBy
   distinct cast ofType skip take reverse toLower toLowerInvariant toUpper toUpperInvariant trim trimEnd trimStart getValueOrDefault asTask
   configureAwait getAwaiter getResult op_Implicit op_Explicit`,
 );

@@ -68,7 +68,8 @@ export function addSource(out: Candidates, value: Node, type: Type): void {
       break;
     case Op.Local:
       if (value.op === Op.Cast || value.op === Op.As) addNarrowed(out, value.kids[0].type, type);
-      out.add(nounOf(node), Hint.Original);
+      // One letter says nothing of a copy.
+      out.add(nounOf(node).length > 1 ? nounOf(node) : '', Hint.Original);
       break;
     case Op.Assign:
       out.add(nounOf(node.kids[Assign.Place]), Hint.Original);
