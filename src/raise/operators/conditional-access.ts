@@ -85,6 +85,7 @@ function takeReceiver(cursor: Cursor, path: readonly Node[]): Node {
     copied.op === Op.Local && copied.operand.inlining !== Inlining.Free && !isThis(copied) && !wasField(copied.operand, cursor.body);
   const owner = (access.op === Op.Call || access.op === Op.Property) && !access.operand.isStatic ? access.operand.owner : null;
   if (isPlain && copied.type.isReferenceType && owner?.isInterface && !cursor.context.compiler.isDebugBuild) return heldAs(copied, owner);
+  if (copied.op === Op.Box && copied.operand.known === Known.Nullable && owner?.isInterface) return heldAs(copied, owner);
   const slot = cursor.temporaryAt(-1);
   const isInSlot = slot !== null && slot.uses === 1 && copied.op === Op.AddressOf && copied.kids[AddressOf.Place].operand === slot;
   if (!isInSlot) return receiverFrom(copied);

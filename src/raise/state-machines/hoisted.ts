@@ -13,7 +13,8 @@ import { isNull, isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NOP, type Node, Op } from '../../ir/node.ts';
 import { Assign } from '../../ir/parts.ts';
 import { allowInlining, forbidInlining } from '../../ir/temporaries.ts';
-import { contains, forEachJump } from '../../ir/walk.ts';
+import { contains, forEachJump, mentions } from '../../ir/walk.ts';
+import { Known } from '../../symbols/known.ts';
 import { splitVariables } from '../temporaries/split.ts';
 import { blocksOf, erase } from './flat-code.ts';
 import type { AsyncCode, Machine } from './machine.ts';
@@ -202,9 +203,21 @@ class FieldHistory {
       (this.text.places[first - 1].node.op === Op.Nop || isNull(this.text.places[first - 1].node.kids[Assign.Value] ?? NOP))
     )
       first--;
+    if (next.op === Op.Branch && !this.isDebug) this.noteErasedCondition(order, next);
     const endsLoop = next.op === Op.Goto && next.operand.offset < next.offset && this.text.places[first - 1]?.node.op === Op.Label;
     if (!this.isDebug && (isSkipped || (endsLoop && !next.has(Flag.Leave)))) node.become(statement(Op.Scope, NO_KIDS, []));
     else erase(node);
+  }
+
+  /** A saved operand is cleared after its statement. So a condition that waits on the stack meanwhile was the author's variable. */
+  private noteErasedCondition(cleanUp: number, test: Node): void {
+    const { places } = this.text;
+    let at = cleanUp;
+    while (at > 0 && (places[at].node.op === Op.Nop || storedLocal(places[at].node)?.kind === LocalKind.Hoisted)) at--;
+    const { node } = places[at];
+    const condition = storedLocal(node);
+    const isErased = condition?.kind === LocalKind.Stack && condition.type.known === Known.Boolean && mentions(test, condition) > 0;
+    if (isErased && node.kids[Assign.Value].op === Op.Call) node.kids[Assign.Value].with(Flag.Materialized);
   }
 
   private add(life: Life, next: Life | undefined): void {

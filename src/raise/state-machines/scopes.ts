@@ -191,7 +191,7 @@ class ScopeRestorer {
     } else if (hint.end === ScopeEnd.Cleared) this.placeCleared(extent, hint, narrowest, start);
     else if (isReached && isLoop(start.holder)) start.block.kids.push(statement(Op.Continue));
     else if (start.holder.op === Op.Section) this.addRange(start.block, 0, start.block.kids.length, true);
-    else if (hint.end === ScopeEnd.Unreached && start.parent === null)
+    else if (hint.end === ScopeEnd.Unreached && start.parent === null && !isReached)
       this.addRange(start.block, start.index, start.block.kids.length, false);
   }
 

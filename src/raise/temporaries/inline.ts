@@ -24,10 +24,10 @@ import {
   parameterIndex,
   storedLocal,
 } from '../../ir/match.ts';
-import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Conditional, Deref } from '../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../ir/read-only.ts';
-import { isUnnamed, mayBeTemporary } from '../../ir/temporaries.ts';
+import { isUnnamed, isUnnamedSlot, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -56,6 +56,8 @@ export const inlineTemporary: StatementRule<Op.Assign> = {
       use.replace(1, addressOf(heldAs(value, local.type)).with(Flag.Temporary));
     } else if (local.inlining === Inlining.Free) inlineStackValue(use, value, cursor);
     else if (isTemporaryValue(cursor, use, local, value)) use.replace(0, heldAs(value, local.type));
+    else if (isReturnedArm(cursor, use, local))
+      use.replace(0, new Node(Op.Convert, local.type, null, [value]).with(Flag.Implied).at(value));
     else return false;
     retire(local);
     cursor.replace(1);
@@ -162,6 +164,15 @@ function isTemporaryValue(cursor: Cursor, use: Use, local: Local, value: Node): 
   // A Debug build stores the value of a `switch` or a condition in a slot before it branches on it.
   const user = use.up(1).op === Op.Not ? use.up(2) : use.up(1);
   return user.op === Op.JumpTable || (user.op === Op.Branch && local.type.known === Known.Boolean && value.type !== local.type);
+}
+
+/**
+ * Whether an interface is passed through a slot on its way to a `return`, although it has that type already. The compiler does that in
+ * an arm of `?:` where the types differ in nullability or tuple names. The author's variable would have stayed on the stack.
+ */
+function isReturnedArm({ body, context: { compiler } }: Cursor, use: Use, local: Local): boolean {
+  if (use.up(1).op !== Op.Return || local.type !== body.resultType || !local.type.isInterface || !isUnnamedSlot(local)) return false;
+  return body.has(Feature.Branch) && !compiler.computesConditions && !compiler.keepsVariables;
 }
 
 /**
