@@ -48,20 +48,14 @@ export class Clashes {
   private readonly modules: readonly Module[];
   private readonly names: NewNames;
   private readonly binder: Binder;
-  private readonly descendants = new Map<TypeDef, TypeDef[]>();
   private readonly contents = new Map<TypeDef, Map<string, Declared[]>>();
+  private cachedDescendants: Map<TypeDef, TypeDef[]> | null = null;
   private cachedTopLevel: { types: Map<string, TypeDef[]>; namespaces: Set<string> } | null = null;
 
   constructor(modules: readonly Module[], names: NewNames) {
     this.modules = modules;
     this.names = names;
     this.binder = new Binder(modules[0].system, LATEST_VERSION);
-    for (const module of modules) {
-      forEachRow(module, Table.TypeDef, (row) => {
-        const def = module.typeDef(row);
-        for (const ancestor of ancestorsOf(def)) entryIn(this.descendants, ancestor, () => []).push(def);
-      });
-    }
   }
 
   of(subject: Subject): Clash[] {
@@ -105,6 +99,19 @@ export class Clashes {
   private fullName(def: TypeDef): string {
     const namespace = def.isMissing ? def.namespace : this.names.namespace(def.module, def.namespace);
     return `${namespace}${namespace && '.'}${this.names.of(def)}${def.arity > 0 ? `\`${def.arity}` : ''}`;
+  }
+
+  private get descendants(): ReadonlyMap<TypeDef, readonly TypeDef[]> {
+    if (this.cachedDescendants) return this.cachedDescendants;
+    const descendants = new Map<TypeDef, TypeDef[]>();
+    for (const module of this.modules) {
+      forEachRow(module, Table.TypeDef, (row) => {
+        const def = module.typeDef(row);
+        for (const ancestor of ancestorsOf(def)) entryIn(descendants, ancestor, () => []).push(def);
+      });
+    }
+    this.cachedDescendants = descendants;
+    return descendants;
   }
 
   /** The types that the modules declare or refer to. */

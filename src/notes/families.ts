@@ -4,7 +4,7 @@ import type { Declared } from '../analysis/describe.ts';
 import { forEachRow } from '../analysis/scanning.ts';
 import { Access } from '../metadata/flags.ts';
 import { Table } from '../metadata/schema.ts';
-import { Event, type Method, Property } from '../symbols/members.ts';
+import { Event, Method, Property } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
 import { sameTypes, type Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
@@ -28,16 +28,27 @@ function implementationOf(def: TypeDef, wanted: Method, explicit: ReadonlySet<Me
   return null;
 }
 
+/** For these, no other type need be read. */
+function isAlwaysAlone(symbol: Declared): boolean {
+  if (symbol instanceof Method) return !symbol.isVirtual && symbol.access === Access.Private && !symbol.declaring.isInterface;
+  return !(symbol instanceof Property || symbol instanceof Event);
+}
+
 export class Families {
   private readonly families = new Map<Declared, Declared[]>();
+  private unread: readonly Module[];
 
   /** Follows the types of these modules to what they inherit, wherever that is declared. */
   constructor(modules: readonly Module[]) {
-    for (const module of modules) forEachRow(module, Table.TypeDef, (row) => this.addType(module.typeDef(row)));
+    this.unread = modules;
   }
 
   /** With the symbol itself. Properties and events are with their like, and their accessors with theirs. */
   of(symbol: Declared): readonly Declared[] {
+    if (isAlwaysAlone(symbol)) return [symbol];
+    const { unread } = this;
+    this.unread = [];
+    for (const module of unread) forEachRow(module, Table.TypeDef, (row) => this.addType(module.typeDef(row)));
     return this.families.get(symbol) ?? [symbol];
   }
 
@@ -51,7 +62,7 @@ export class Families {
         if (declared.name === method.name && method.access !== Access.Private) this.link(declared.definition, method);
       }
     }
-    if (def.isInterface) return;
+    if (def.isInterface || def.interfaces.length === 0) return;
     for (const contract of new Set(def.interfaces.flatMap((listed) => [listed, ...listed.allInterfaces]))) {
       for (const declared of contract.def?.methods ?? []) {
         const method = declared.isVirtual ? implementationOf(def, contract.member(declared), explicit) : null;
@@ -66,7 +77,8 @@ export class Families {
   }
 
   private join(a: Declared, b: Declared): void {
-    const [first, second] = [a, b].map((symbol) => this.families.get(symbol) ?? [symbol]);
+    const first = this.families.get(a) ?? [a];
+    const second = this.families.get(b) ?? [b];
     if (first === second || a === b) return;
     const [larger, smaller] = first.length >= second.length ? [first, second] : [second, first];
     this.families.set(larger[0], larger);

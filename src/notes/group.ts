@@ -11,7 +11,7 @@ export class Group {
   readonly modules: readonly Module[];
   /** It has no notes, and so gives the made-up names. */
   readonly overlay: Overlay;
-  private cachedFamilies: Families | null = null;
+  readonly families: Families;
 
   /**
    * `inputs` have distinct names. `noted` are the names of the assemblies that have notes, or may be given some.
@@ -39,11 +39,7 @@ export class Group {
       module.file.references().flatMap(({ name }, i) => (noted.has(name) && module.reference(i + 1)) || []),
     );
     this.modules = [...new Set([...own, ...referred])];
-  }
-
-  get families(): Families {
-    this.cachedFamilies ??= new Families(this.modules);
-    return this.cachedFamilies;
+    this.families = new Families(this.modules);
   }
 
   moduleNamed(name: string): Module | undefined {

@@ -1,6 +1,6 @@
 // All the new names of one assembly: made-up ones, those from notes, and those that a compiler derives from either.
 
-import { membersOf, symbolAt } from '../analysis/describe.ts';
+import { membersOf, symbolAt, typeOf } from '../analysis/describe.ts';
 import { accessorsOf } from '../analysis/member-usages.ts';
 import { plainName } from '../analysis/query.ts';
 import { forEachRow } from '../analysis/scanning.ts';
@@ -42,12 +42,13 @@ export function entityOf(subject: Subject): Named | null {
 
 /** A noted namespace takes those within it along. `made` has new last parts. */
 export function renamedNamespace(namespace: string, noted: ReadonlyMap<string, string>, made: ReadonlyMap<string, string>): string {
+  if (noted.size + made.size === 0) return namespace;
   let result = '';
   for (const name of enclosingNamespaces(namespace).reverse()) {
     const last = made.get(name) ?? name.slice(name.lastIndexOf('.') + 1);
     result = noted.get(name) ?? (name.includes('.') ? `${result}.${last}` : last);
   }
-  return noted.size + made.size === 0 ? namespace : result;
+  return result;
 }
 
 export class ModuleNames {
@@ -66,6 +67,8 @@ export class ModuleNames {
   private readonly module: Module;
   private readonly namesIn: (module: Module) => ModuleNames;
   private readonly notedNamespaces = new Map<string, string>();
+  /** The top-level types in which a note gives something a name. */
+  private readonly notedTypes = new Set<TypeDef>();
 
   constructor(module: Module, made: MadeNames, notes: AssemblyNotes | undefined, namesIn: (module: Module) => ModuleNames) {
     this.module = module;
@@ -100,8 +103,20 @@ export class ModuleNames {
     const { module } = this;
     const isMain = module === module.system.main;
     if (!isMain && this.names.size === 0) return;
-    if (isMain && this.names.size > 0) forEachRow(module, Table.MethodDef, (row) => this.deriveCaptures(module.methodDef(row)));
-    forEachRow(module, Table.TypeDef, (row) => this.deriveMembers(module.typeDef(row)));
+    const md = module.metadata;
+    // Reading every member of a large assembly would take far longer than showing one of its types.
+    const hasNewNames = (row: number): boolean => this.made.names.size > 0 || this.notedTypes.has(module.typeDef(row).outermost);
+    if (isMain && this.names.size > 0) {
+      const methods = new Set<number>();
+      forEachRow(module, Table.TypeDef, (row) => {
+        if (hasNewNames(row)) for (const method of md.list(Col.TypeDefMethodList, row)) methods.add(method);
+      });
+      forEachRow(module, Table.MethodDef, (row) => methods.has(row) && this.deriveCaptures(module.methodDef(row)));
+    }
+    forEachRow(module, Table.TypeDef, (row, token) => {
+      // An explicit implementation has the names of other types and members in its own.
+      if (hasNewNames(row) || md.rowWhere(Col.MethodImplClass, token) !== 0) this.deriveMembers(module.typeDef(row));
+    });
     if (!isMain) return;
     forEachRow(module, Table.ManifestResource, (row, token) =>
       this.deriveResource(token, module.metadata.string(Col.ManifestResourceName, row)),
@@ -121,6 +136,7 @@ export class ModuleNames {
     this.notes.set(entity.token, note);
     if (note.name === undefined) return;
     this.names.set(entity.token, note.name);
+    if (subject.kind !== 'namespace') this.notedTypes.add(typeOf(subject.symbol).outermost);
     if (subject.kind === 'parameter') this.renameTwins(subject.symbol, subject.index, note.name);
     else if (subject.kind === 'type parameter' && subject.symbol instanceof TypeDef)
       this.renameRepeats(subject.symbol, subject.symbol.type.args.length - subject.symbol.arity + subject.index, note.name);
