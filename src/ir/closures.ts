@@ -21,6 +21,8 @@ export class Closure {
   owner: Routine | null = null;
   /** Where it is allocated; a struct never is. */
   offset = -1;
+  /** Where its owner last reaches an outer closure's variable through it. The compiler does so only within its scope. */
+  lastLinkedUse = -1;
   readonly variables = new Map<Field, Local>();
   /** It holds a parameter, or is a struct that holds `this`, and so belongs to its function's outermost block. */
   isOutermost = false;

@@ -48,6 +48,8 @@ export class CaptureRewriter {
   private readonly allocations = new Map<Closure, Unused>();
   /** The closures whose marker is not needed, each with the block that holds the marker. */
   private readonly needlessMarkers = new Map<Closure, Node>();
+  /** For a stack value that is a closure, the inner closure whose link gave it. */
+  private readonly linkedCopies = new Map<Local, Closure | undefined>();
   /** By statement of the function at hand, and for each lambda where it is made. See `carried.ts`. */
   private carriedAt: Map<Node, Carried> | null = null;
   private readonly carriedInto = new Map<Routine, Carried>();
@@ -140,6 +142,7 @@ export class CaptureRewriter {
       const isWaiting = place.op === Op.Local && place.operand.inlining === Inlining.Free;
       const { def } = place.type.withoutRef;
       if (def && !isWaiting && !def.isValueType && !this.closures.get(def)?.owner) throw new NotUnderstood();
+      if (isWaiting) this.linkedCopies.set(place.operand, this.linkingClosure(value));
       return true;
     }
     if (place.op !== Op.Field || !isClosureType(place.operand.owner)) return false;
@@ -211,7 +214,16 @@ export class CaptureRewriter {
   /** The closure that a field access is on. */
   private closureIn({ operand: field, kids }: NodeOf<Op.Field>): Closure {
     if (kids.length === 0 || !this.isClosure(kids[Instance.Receiver])) throw new NotUnderstood();
+    const linking = this.linkingClosure(kids[Instance.Receiver]);
+    if (linking?.owner === this.current) linking.lastLinkedUse = this.statement.offset;
     return this.closureOf(field.declaring);
+  }
+
+  /** The innermost closure through whose link the node reaches an outer one. */
+  private linkingClosure(node: Node): Closure | undefined {
+    if (node.op === Op.Local) return this.linkedCopies.get(node.operand);
+    if (node.op !== Op.Field || node.kids.length === 0) return undefined;
+    return this.linkingClosure(node.kids[Instance.Receiver]) ?? this.closures.get(node.operand.declaring);
   }
 
   private own(closure: Closure): void {

@@ -132,6 +132,7 @@ export const closures = (raiseNested: RaiseNested): Family => ({
       name: 'local functions',
       precedes: {
         queries: 'A query inside a local function is only found once that function is in the tree.',
+        'loop headers': 'A counter stays in its header only if the local functions that capture it have gone into the loop.',
       },
       needs: Feature.Closures,
       run: appendLocalFunctions,

@@ -71,7 +71,9 @@ function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node
   const [start] = node.kids;
   const counter = counterOf(node);
   const own = counter && closureOfVariable.get(counter);
-  const isEarlier = own?.marker && (own.marker.operand as Local[]).includes(counter as Local) && !isCounterScope(previous, node);
+  // A struct closure is never allocated, so the place of its marker tells nothing.
+  const marker = own?.marker && own.offset < 0 ? own.marker : previous;
+  const isEarlier = own?.marker && (own.marker.operand as Local[]).includes(counter as Local) && !isCounterScope(marker, node);
   const wouldBeCached =
     !isInLoop && hasLambda(start, false, (on) => on !== own && on.owner?.body === body && isRoslynClosureName(on.def.name));
   if (!isEarlier && !wouldBeCached) return [node];

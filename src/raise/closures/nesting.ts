@@ -5,8 +5,9 @@ import { statement } from '../../ir/build.ts';
 import { type Closure, closureOfVariable, type Routine, routineNamedBy, routineOf } from '../../ir/closures.ts';
 import { recount } from '../../ir/counts.ts';
 import { headerVariables } from '../../ir/declaring.ts';
-import { type Node, Op } from '../../ir/node.ts';
-import { Guarded } from '../../ir/parts.ts';
+import { storedLocal } from '../../ir/match.ts';
+import { NOP, type Node, Op } from '../../ir/node.ts';
+import { For, Guarded } from '../../ir/parts.ts';
 import { blocksIn, contains, holdsBlocks, walk } from '../../ir/walk.ts';
 import { inCaptureOrder } from './capture-order.ts';
 
@@ -77,6 +78,7 @@ export function appendLocalFunctions(body: Body): void {
       if (marker !== null && candidate.kids.includes(marker)) home = candidate;
     }
     const rest = declareInOwner(home, hosted);
+    hosted.splice(0, hosted.length, ...rest);
     if (home === root) outermost.push(...rest);
     else home.kids.push(...declarations(rest));
   }
@@ -85,13 +87,14 @@ export function appendLocalFunctions(body: Body): void {
 }
 
 /**
- * Declares each local function that captures the variable of a `using` or of a `case` within `node` where that variable is in scope.
- * Returns the other functions.
+ * Declares each local function that captures the variable of a `using`, `for` or `case` within `node` where that variable is in
+ * scope. Returns the other functions.
  */
 function declareInOwner(node: Node, functions: Routine[]): Routine[] {
   let rest = functions;
   for (const kid of node.kids) if (holdsBlocks(kid)) rest = declareInOwner(kid, rest);
   if (node.op === Op.Switch) for (const section of node.kids.slice(1)) rest = declareInSection(section, rest);
+  if (node.op === Op.For) return declareInLoop(node, rest);
   if (node.op !== Op.Using) return rest;
   const content = node.kids[Guarded.Body];
   const variables = [
@@ -103,15 +106,30 @@ function declareInOwner(node: Node, functions: Routine[]): Routine[] {
   return rest.filter((routine) => !isInner(routine));
 }
 
-/** Moves none of them if one is also named outside the section, since those that capture one variable may call each other. */
 function declareInSection(section: Node, functions: Routine[]): Routine[] {
   const designates = (node: Node, { captured }: Routine): boolean =>
     node.op === Op.Pattern && headerVariables(node).some(({ operand: local }) => captured.has(local));
   const cases = section.kids.slice(0, -1);
   const inner = functions.filter((routine) => cases.some((one) => contains(one, (node) => designates(node, routine))));
+  return declareIfConfined(inner, functions, section, section.lastKid);
+}
+
+/** The counter must be alone in its closure, or else it was declared before the loop. */
+function declareInLoop({ kids }: Node, functions: Routine[]): Routine[] {
+  const counter = storedLocal(kids[For.Initializers].kids[0] ?? NOP);
+  if (counter === null || closureOfVariable.get(counter)?.variables.size !== 1) return functions;
+  const inner = functions.filter(({ captured }) => captured.has(counter));
+  return declareIfConfined(inner, functions, kids[For.Body], kids[For.Body]);
+}
+
+/**
+ * Declares `inner` in `block`, and returns the rest of `functions`. It moves none of them if one is also named outside `scope`, since
+ * those that capture one variable may call each other.
+ */
+function declareIfConfined(inner: Routine[], functions: Routine[], scope: Node, block: Node): Routine[] {
   const root = inner[0]?.parent?.body.root;
-  if (root === undefined || mentionsOf(inner, root) > mentionsOf(inner, section)) return functions;
-  section.lastKid.kids.push(...declarations(inner));
+  if (root === undefined || mentionsOf(inner, root) > mentionsOf(inner, scope)) return functions;
+  block.kids.push(...declarations(inner));
   return functions.filter((routine) => !inner.includes(routine));
 }
 

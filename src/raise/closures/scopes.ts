@@ -161,6 +161,7 @@ class ScopePlacer {
     let end = list.findLastIndex(isUsed) + 1;
     const isStruct = closure.offset < 0;
     while (!isStruct && start > 0 && comesAfter(list[start - 1], closure.offset)) start--;
+    while (end < list.length && closure.lastLinkedUse >= 0 && startsBefore(list[end], closure.lastLinkedUse)) end++;
     const marked = closure.marker === null ? -1 : list.indexOf(closure.marker);
     if (marked >= 0) {
       list.splice(marked, 1);

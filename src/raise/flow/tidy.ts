@@ -2,6 +2,7 @@
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
 import { block, constant, negate, statement } from '../../ir/build.ts';
+import { closureOfVariable } from '../../ir/closures.ts';
 import { isBareReturn, isBoolean, isInteger, isNegatedOperator, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { LogicalFlag } from '../../ir/op-flags.ts';
@@ -209,7 +210,8 @@ function addLoop(source: Node, out: Node[]): void {
       content.kids.length > 1 &&
       (startsBefore || (isStep(step, condition) && step.op === Op.CompoundAssign)) &&
       !jumpsBy(Op.Continue, content) &&
-      !usesInnerVariable(step, content)
+      !usesInnerVariable(step, content) &&
+      !isInClosureScope(step, content)
     ) {
       content.kids.pop();
       loop = statement(Op.For, [block([]), condition, content, block([step])]).at(loop);
@@ -239,6 +241,12 @@ function usesInnerVariable(step: Node, content: Node): boolean {
     (node) =>
       node.op === Op.Local && !node.operand.isParameter && mentions(content, node.operand) >= node.operand.uses + node.operand.stores,
   );
+}
+
+/** Whether the step reaches its variable through a closure of the loop's block, which the header of a `for` would not. */
+function isInClosureScope(step: Node, { kids: [first] }: Node): boolean {
+  const closure = first.op === Op.Scope ? closureOfVariable.get(first.operand[0]) : undefined;
+  return closure !== undefined && step.offset >= 0 && closure.lastLinkedUse >= step.offset;
 }
 
 function isLong({ kids }: Node): boolean {
