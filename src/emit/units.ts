@@ -11,6 +11,7 @@ import { NO_TYPES } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { assemblyAttributes } from './declarations/assembly-attributes.ts';
 import { asyncFormAttribute } from './declarations/async-form.ts';
+import { expectingBodies } from './declarations/bodies.ts';
 import { defineDirectives, symbolsNeededBy, symbolsNeededByModule } from './declarations/conditional-symbols.ts';
 import { type Failure, failuresOf } from './declarations/failures.ts';
 import { hasClashingFileTypes, withDistinctFileTypes } from './declarations/file-local-names.ts';
@@ -76,13 +77,9 @@ export function emitTypes(context: Context, defs: readonly TypeDef[], layout: La
     return settle(context, namespace, { usingsInNamespace, preset }, new Set(), (scope, writer) => {
       if (part.elsewhere) writer.elsewhere = new Set(part.elsewhere);
       if (part.regenerated) writer.regenerated = new Set(part.regenerated);
-      return typeItems(
-        scope,
-        writer,
-        own,
-        layout,
-        layout === Layout.Text && usesNullableAnnotations(context) ? settingsOfText(context).before(own[0]) : 'enable',
-      );
+      const before = layout === Layout.Text && usesNullableAnnotations(context) ? settingsOfText(context).before(own[0]) : 'enable';
+      const isWhole = !part.elsewhere?.length && !part.regenerated?.length;
+      return expectingBodies(context, isWhole ? own : [], () => typeItems(scope, writer, own, layout, before));
     });
   });
   const needsDirective = layout === Layout.Alone && usesNullableAnnotations(context) && defs.some(hasAnnotations);

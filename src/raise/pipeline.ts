@@ -143,6 +143,32 @@ class Pipeline {
     return body;
   }
 
+  /** Runs one pass at a time on all the bodies that need it. Returns those on which no pass failed. */
+  runTogether(bodies: readonly Body[], context: Context): Body[] {
+    const { passes } = this;
+    const { afterPass } = context;
+    const done: Body[] = [];
+    const queues = new Array<Body[] | undefined>(passes.length);
+    const sendOn = (body: Body, from: number): void => {
+      const index = this.routeFor(body.features)[from];
+      const queue = index < 0 ? done : queues[index];
+      if (queue === undefined) queues[index] = [body];
+      else queue.push(body);
+    };
+    for (let i = 0; i < bodies.length; i++) sendOn(bodies[i], 0);
+    for (let index = 0, count = passes.length; index < count; index++) {
+      const queue = queues[index];
+      if (queue === undefined) continue;
+      const { name, run } = passes[index];
+      forEachThatWorks(queue, (body) => {
+        run(body, context);
+        afterPass?.(name, body);
+        sendOn(body, index + 1);
+      });
+    }
+    return done;
+  }
+
   private routeFor(features: number): readonly number[] {
     return this.routes.get(features) ?? this.addRoute(features);
   }
@@ -160,15 +186,19 @@ const FINISHING = new Pipeline([declareVariables]);
 
 const pipelines = new WeakMap<Context, Pipeline>();
 
-/** Takes an imported body to structured code, short of declaring and naming its variables. */
-export function raiseImported(body: Body, context: Context): Body {
+function pipelineOf(context: Context): Pipeline {
   let pipeline = pipelines.get(context);
   if (pipeline === undefined) {
     pipeline = new Pipeline(passTable(context));
     pipelines.set(context, pipeline);
   }
+  return pipeline;
+}
+
+/** Takes an imported body to structured code, short of declaring and naming its variables. */
+export function raiseImported(body: Body, context: Context): Body {
   context.afterPass?.('import', body);
-  return pipeline.run(body, context);
+  return pipelineOf(context).run(body, context);
 }
 
 function raiseUnchecked(method: Method, context: Context): Body {
@@ -193,13 +223,45 @@ export function raiseMethod(method: Method, context: Context): Body {
   }
 }
 
-/**
- * Raises a body for a caller that will change it before `finishBody`. Whether its closures can be raised only shows when it is
- * finished, so a throwaway copy is raised and finished first.
- */
+/** Whether its closures can be raised only shows when a body is finished, so a throwaway copy is raised and finished first. */
+function tryClosures(body: Body, context: Context): void {
+  if (body.has(Feature.Generated) && body.has(Feature.MethodPointer)) raiseMethod(body.method, context);
+}
+
+/** Raises a body for a caller that will change it before `finishBody`. */
 export function raiseBody(method: Method, context: Context): Body {
   context.beforeImport?.();
   const body = importFlat(method, context);
-  if (body.has(Feature.Generated) && body.has(Feature.MethodPointer)) raiseMethod(method, context);
+  tryClosures(body, context);
   return raiseImported(body, context);
+}
+
+/** Goes on to the next item where `act` throws. */
+function forEachThatWorks<T>(items: readonly T[], act: (item: T) => void): void {
+  for (let i = 0, count = items.length; i < count; i++) {
+    try {
+      act(items[i]);
+    } catch {}
+  }
+}
+
+/**
+ * Gives what `raiseMethod` would for each method, or `raiseBody` for those that `staysUnfinished`. Each step is done for all methods
+ * before the next, which is quicker, since its code then stays in the processor's cache. A method that fails is left out: raising it
+ * alone tells why.
+ */
+export function raiseTogether(methods: readonly Method[], context: Context, staysUnfinished: (method: Method) => boolean): Body[] {
+  const imported: Body[] = [];
+  forEachThatWorks(methods, (method) => {
+    context.beforeImport?.();
+    const body = importFlat(method, context);
+    context.afterPass?.('import', body);
+    if (staysUnfinished(method)) tryClosures(body, context);
+    imported.push(body);
+  });
+  const raised: Body[] = [];
+  forEachThatWorks(pipelineOf(context).runTogether(imported, context), (body) => {
+    raised.push(staysUnfinished(body.method) ? body : finishBody(body, context));
+  });
+  return raised;
 }

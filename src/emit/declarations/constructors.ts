@@ -10,15 +10,14 @@ import { type Node, Op } from '../../ir/node.ts';
 import { Assign, Instance } from '../../ir/parts.ts';
 import { contains } from '../../ir/walk.ts';
 import { Access, FieldFlags, TypeFlags } from '../../metadata/flags.ts';
-import { Opcode } from '../../metadata/opcodes.ts';
-import { finishBody, raiseBody } from '../../raise/pipeline.ts';
+import { finishBody } from '../../raise/pipeline.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Field, type Method, Property } from '../../symbols/members.ts';
-import { NO_TYPES } from '../../symbols/type.ts';
 import { TypeCategory, type TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { attributeLists } from './attributes.ts';
+import { isTrivialConstructor, unfinishedBodyOf } from './bodies.ts';
 import { type ConstructorCode, constructorCode, constructorInitializer, isEmptyStatement } from './constructor-calls.ts';
 import { isDecimalConstant } from './fields.ts';
 import {
@@ -49,16 +48,6 @@ const EXTERN: ConstructorCode = { code: NO_CODE, isUnsafe: false, helper: NONE }
 
 function isZero({ op, operand }: Node): boolean {
   return op === Op.Default || (op === Op.Const && (operand === null || operand === false || operand === 0n || Object.is(operand, 0)));
-}
-
-/** Whether its IL is just a call of the base class's parameterless constructor. */
-function isTrivial(method: Method): boolean {
-  if (!method.hasBody || method.parameterTypes.length > 0) return false;
-  const { code } = method.readBody();
-  const isShort = code.length === 7 || (code.length === 8 && code[6] === Opcode.Nop);
-  if (!isShort || code[0] !== Opcode.Ldarg0 || code[1] !== Opcode.Call) return false;
-  const callee = method.module.member(code[2] | (code[3] << 8) | (code[4] << 16) | (code[5] << 24), method.owner.args, NO_TYPES);
-  return callee.name === '.ctor' && callee.owner === method.owner.baseType;
 }
 
 /** The constructors of one type, emitted. One that is missing from `written` is not printed. */
@@ -103,7 +92,7 @@ export class Constructors {
   }
 
   private raise(method: Method): Body {
-    const body = raiseBody(method, this.scope.context);
+    const body = unfinishedBodyOf(method, this.scope.context);
     const { root } = body;
     if (root.kids.length > 0 && isBareReturn(root.lastKid)) root.kids = root.kids.slice(0, -1);
     if (this.def.isValueType && !method.isStatic) this.dropAutomaticDefaults(body);
@@ -136,7 +125,7 @@ export class Constructors {
     if (this.def.flags & TypeFlags.Import) return;
     const [first] = methods;
     const isImplicit = methods.length === 1 && this.guarded(first, () => this.mayBeImplicit(first)) === true;
-    if (isImplicit && this.guarded(first, () => isTrivial(first))) return;
+    if (isImplicit && this.guarded(first, () => isTrivialConstructor(first))) return;
     const bodies: Body[] = [];
     for (const method of methods) {
       if (!method.hasBody) this.written.set(method, EXTERN);

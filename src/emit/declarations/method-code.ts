@@ -4,13 +4,13 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { jump, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { methodBodyListing } from '../../il/listing.ts';
 import type { Body } from '../../ir/body.ts';
-import { raiseMethod } from '../../raise/pipeline.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { withOneRadix } from '../radix.ts';
 import { Implied, impliedByBody } from './attributes.ts';
+import { finishedBodyOf } from './bodies.ts';
 import { reportFailure } from './failures.ts';
 import { outParameterPrologue } from './out-parameters.ts';
 import { planOf } from './plan.ts';
@@ -46,7 +46,7 @@ export function within<T>(scope: FileScope, method: Method, emit: () => T): T {
 export function methodCode(scope: FileScope, method: Method, arrowsFrom: LanguageVersion, adjust?: (body: Body) => void): MethodCode {
   if (!method.hasBody) return NO_CODE;
   try {
-    const body = raiseMethod(method, scope.context);
+    const body = finishedBodyOf(method, scope.context);
     adjust?.(body);
     const emitter = new BodyEmitter(body, scope);
     const prologue = outParameterPrologue(emitter);
