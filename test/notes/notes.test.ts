@@ -158,6 +158,8 @@ describeWithSdk('notes', () => {
       else expect(attempt, request).toThrow(reason);
       expect(state.notes === before, request).toBe(reason !== null);
     }
+    rename('App', 'Shop');
+    expect(text()).toContain('namespace Shop');
     rename('Shape.Describe', 'Tell');
     rename('Shape.size', 'Describe');
     expect(() => rename('Shape.Tell', '')).toThrow(NotesError);

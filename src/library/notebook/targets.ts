@@ -21,11 +21,13 @@ import { findAmong } from '../lookup-among.ts';
 /** `part` is the name of one of the declaration's parameters, type parameters or variables, as the C# shows it. */
 export type Target = { readonly namespace: string } | { readonly assembly: Decompiler; readonly token: number; readonly part?: string };
 
-/** The original names of the namespaces that now have this one. */
+/** The original names of the namespaces that now have this one, or else of the one that first had it. */
 function namespacesCalled(module: Module, name: string): string[] {
   const original = originalOf(module);
   const names = overlayOf(module.system)?.namesIn(original);
-  return [...SubjectIndex.of(original).namespaces].filter((namespace) => (names?.namespace(namespace) ?? namespace) === name);
+  const all = [...SubjectIndex.of(original).namespaces];
+  const present = all.filter((namespace) => (names?.namespace(namespace) ?? namespace) === name);
+  return present.length > 0 ? present : all.filter((namespace) => namespace === name);
 }
 
 /** `name` is as for `-t` and `-m`, or a namespace, which may be written `N:Shop`. Throws a `LookupError` unless it means one thing. */

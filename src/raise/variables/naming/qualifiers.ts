@@ -85,7 +85,7 @@ function addWordsOf(value: Node, words: string[], name: string): void {
       break;
     case Op.Local:
       if (nounOf(node) !== name) words.push(nounOf(node));
-      else if (!SAY_NOTHING.has(name)) words.push(node.type === value.type ? 'current' : 'typed');
+      else if (!SAY_NOTHING.has(name)) words.push(node.type.withoutRef === value.type ? 'current' : 'typed');
       break;
     case Op.TypeOf:
       words.push(nounOf(node));

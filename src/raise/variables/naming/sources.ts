@@ -34,6 +34,11 @@ const OUTCOMES = new Map([
   ['groupBy', 'groups'],
 ]);
 
+/** Verbs that run something, whose value is just a `result`. */
+const RUNS = wordSet('execute invoke perform run');
+/** What a number is, if a method's name ends in it. */
+const MEASURES = wordSet('length count size offset hash');
+
 export function addSource(out: Candidates, value: Node, type: Type): void {
   if (type.known === Known.Boolean) {
     out.add(nameOfCondition(value), Hint.Test);
@@ -157,6 +162,10 @@ function addCall(out: Candidates, call: NodeOf<Op.Call>, type: Type): void {
     if (owner.length > 2) out.add(joined(owner, noun || 'text'), Hint.Possessed);
   }
   out.add(OUTCOMES.get(whole) ?? '', Hint.Outcome);
+  if (action === Action.Other && isPlain(type)) {
+    if (isNumber && MEASURES.has(lastWord(whole))) out.add(lastWord(whole), Hint.Measure);
+    else if (RUNS.has(verb)) out.add('result', Hint.PlainResult);
+  }
   if (action === Action.Picks && call.kids.length > 0) addElement(out, call.kids[0], type);
   else if (action === Action.Yields || action === Action.Reads) {
     addNoun(out, isNumber && call.kids.length > 1 ? amountOf(noun) : noun, action === Action.Reads ? Hint.ReadNoun : Hint.Noun, type);

@@ -76,7 +76,7 @@ function describe(type: Type): TypeNames {
   if (known >= Known.ValueTuple1 && known <= Known.ValueTuple8) return { full: '', short: '', hints: [['tuple', Hint.Container]] };
   if (VAGUE[known] !== undefined || isPrimitiveCode(known) || known === Known.Decimal) return vague(VAGUE[known] ?? 'num');
   const written = type.def?.name ?? '';
-  const name = camelCase(written.replace(/^I(?=[A-Z][a-z])|(?<=[a-z])(?:Base|Impl|\d)$/g, ''));
+  const name = camelCase(written.replace(/^(?:I|FSharp)(?=[A-Z][a-z])|(?<=[a-z])(?:Base|Impl|\d)$/g, ''));
   if (written.includes('AnonymousType') || written.includes('AnonType')) return vague('anon');
   if (name === '') return vague(lastWord(written) || 'value');
   if (name === 'func' || name === 'action' || name === 'tuple') return vague(name);
