@@ -21,8 +21,10 @@ export class Accessibility {
   /** A member counts by its own accessibility, since it may be inherited by a more visible type; a type by its enclosing types' too. */
   canSee(symbol: Member | TypeDef, within: TypeDef | null, through: Type | null): boolean {
     const { access, declaring } = symbol;
-    if (!(symbol instanceof TypeDef))
-      return access === Access.Public || this.allows(access, symbol.declaring, within, symbol.isStatic ? null : through);
+    if (!(symbol instanceof TypeDef)) {
+      if (access === Access.Public || (access === Access.Private && declaring === within)) return true;
+      return this.allows(access, symbol.declaring, within, symbol.isStatic ? null : through);
+    }
     if (declaring === null) return access === Access.Public || this.seesInternalsOf(symbol.module);
     return this.allows(access, declaring, within, null) && this.canSee(declaring, within, null);
   }

@@ -1,7 +1,7 @@
 // Says whether a call binds to a method that is known beforehand. That takes less than finding out what it binds to:
 // methods further from the receiver cannot win, and most methods beat their own overloads at sight.
 
-import { type Method, RefKind } from '../symbols/members.ts';
+import { type Member, type Method, RefKind } from '../symbols/members.ts';
 import { NO_TYPES, sameTypes, type Type } from '../symbols/type.ts';
 import { priorityOf } from './betterness.ts';
 import type { Binder } from './binder.ts';
@@ -27,6 +27,8 @@ interface Callee {
   readonly method: Method;
   /** What it is looked up by. */
   readonly name: string;
+  /** The member whose accessibility counts. */
+  readonly symbol: Member;
   readonly wins: Wins;
 }
 
@@ -47,7 +49,8 @@ export class CallChecker {
     withTypeArguments: boolean,
     isExpanded: boolean,
   ): boolean {
-    if (isLateBound(receiver)) return false;
+    const isOnValue = receiver !== null && receiver instanceof Operand;
+    if (isOnValue && receiver.form === Form.Dynamic && isLateBound(receiver)) return false;
     for (let i = 0; i < args.length; i++) {
       const arg = args[i];
       if (arg.form === Form.Dynamic && isLateBound(arg)) return false;
@@ -55,7 +58,7 @@ export class CallChecker {
     const { binder } = this;
     const typeArguments = withTypeArguments ? called.typeArguments : NO_TYPES;
     if (called.isMissing) return !isExpanded && this.bindsToUnknown(receiver, called, args, typeArguments);
-    if (called.isStatic && receiver instanceof Operand) {
+    if (called.isStatic && isOnValue) {
       // A type that no reference supplies may have an instance method of that name.
       if (receiver.type?.isPartlyUnknown) return false;
       const resolution = resolveCall(binder, site, receiver, called.name, args, typeArguments, false);
@@ -64,14 +67,14 @@ export class CallChecker {
       );
     }
 
-    const { method, name, wins } = this.callees.get(called) ?? this.describe(called);
+    const { method, name, symbol, wins } = this.callees.get(called) ?? this.describe(called);
     const wanted = method.isConstructor ? Wanted.Either : wantedBy(site, receiver);
     if (wanted === Wanted.Static && !method.isStatic) return false;
     const { members } = binder;
     const within = site.currentType;
     // A `new` reaches a protected constructor through the type that it makes.
     const start = method.isConstructor ? (receiver === null ? new Operand(method.owner) : method.owner) : receiver;
-    const isFirst = members.meetsFirst(within, start, method.owner, name, name === INDEXERS ? (method.property ?? method) : method);
+    const isFirst = members.meetsFirst(within, start, method.owner, name, symbol);
     const found = isFirst ? null : members.lookup(within, start, name, typeArguments.length, true).methods;
     if (!isExpanded && wins !== Wins.Unknown && (found === null || leads(found, method)) && this.fits(method, args, wins)) return true;
 
@@ -91,7 +94,8 @@ export class CallChecker {
     const indexer = property?.isIndexer ? property.accessor : null;
     const method = indexer ? original.owner.member(indexer) : original;
     const name = indexer ? INDEXERS : method.name;
-    const callee = { method, name, wins: whenWins(method, this.binder.members.methodsIn(method.declaring, name)) };
+    const symbol = indexer ? (method.property ?? method) : method;
+    const callee = { method, name, symbol, wins: whenWins(method, this.binder.members.methodsIn(method.declaring, name)) };
     this.callees.set(called, callee);
     return callee;
   }

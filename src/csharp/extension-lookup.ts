@@ -63,7 +63,8 @@ export class ExtensionLookup {
   /** The accessible extension methods of this name in any of the namespaces. Given a receiver, it may leave out some that cannot take it. */
   inScope(namespaces: readonly string[], name: string, within: TypeDef | null, receiver: Type | null = null): readonly Method[] {
     let all = NO_METHODS;
-    for (const [i, namespace] of namespaces.entries()) {
+    for (let i = 0; i < namespaces.length; i++) {
+      const namespace = namespaces[i];
       const offers = this.offersIn(namespace, name);
       if (offers.length === 0 || namespaces.indexOf(namespace) !== i) continue;
       for (const offer of offers) {
@@ -72,7 +73,8 @@ export class ExtensionLookup {
         all = all.length === 0 ? offer.methods : all.concat(offer.methods);
       }
     }
-    for (const method of all) if (method.access !== Access.Public) return all.filter((other) => this.access.canSee(other, within, null));
+    for (let i = 0; i < all.length; i++)
+      if (all[i].access !== Access.Public) return all.filter((other) => this.access.canSee(other, within, null));
     return all;
   }
 

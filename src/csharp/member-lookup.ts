@@ -40,6 +40,15 @@ interface TypeNames {
   readonly byName: Map<string, Declarations>;
 }
 
+/** What a use of a field or an accessor names. */
+interface NamedMember {
+  readonly symbol: Field | Property | Event;
+  /** The type that has the original declaration. */
+  readonly owner: Type;
+  /** Whether a lookup in `owner` finds it and nothing else. */
+  readonly isAlone: boolean;
+}
+
 /** The name under which a type's indexers are found, each as one of its accessors. */
 export const INDEXERS = 'this[]';
 
@@ -55,6 +64,7 @@ export class MemberLookup {
   private readonly system: TypeSystem;
   private readonly access: Accessibility;
   private readonly names = new Map<Type, TypeNames>();
+  private readonly namedMembers = new Map<Field | Method, NamedMember>();
 
   constructor(system: TypeSystem, access: Accessibility) {
     this.system = system;
@@ -79,25 +89,25 @@ export class MemberLookup {
   }
 
   means(within: TypeDef | null, receiver: Receiver, member: Field | Method): boolean {
-    const target = member instanceof Method ? this.originalOf(member) : member;
-    const symbol = target instanceof Method ? target.association : target;
-    if (symbol === null || isLateBound(receiver)) return false;
+    const named = this.namedMembers.get(member) ?? this.describe(member);
+    if (named === null || (receiver !== null && isLateBound(receiver))) return false;
+    const { symbol, owner, isAlone } = named;
     const { name } = symbol;
-    const isAlone = !member.isMissing && symbol.declaring.membersNamed(name).length === 1 && this.isListed(symbol);
-    if (isAlone && this.meetsFirst(within, receiver, target.owner, name, symbol)) return true;
+    if (isAlone && this.meetsFirst(within, receiver, owner, name, symbol)) return true;
     const found = this.lookup(within, receiver, name, 0, false);
     if (member.isMissing) return !found.isFound;
-    if (found.owner !== target.owner || found.isAmbiguous) return false;
+    if (found.owner !== owner || found.isAmbiguous) return false;
     // Within its type, a field-like event's name means its field.
     return found.member === symbol || (symbol instanceof Field && found.member instanceof Event);
   }
 
   /** Whether a lookup comes to `owner` before any other class with that name in it, and sees `symbol` there. False may mean "not sure". */
   meetsFirst(within: TypeDef | null, receiver: Receiver, owner: Type, name: string, symbol: Member): boolean {
-    const start = receiver instanceof Operand ? receiver.type : (receiver ?? within?.type ?? null);
+    const start = receiver === null ? (within?.type ?? null) : receiver instanceof Operand ? receiver.type : receiver;
     for (let type = start; type !== owner; type = type.baseType) {
       if (!type?.def) return false;
-      for (const other of declaredIn(type.def, name)) if (!this.isOverride(other)) return false;
+      const others = declaredIn(type.def, name);
+      for (let i = 0; i < others.length; i++) if (!this.isOverride(others[i])) return false;
     }
     return symbol.access === Access.Public || this.access.canSee(symbol, within, instanceOf(receiver));
   }
@@ -110,9 +120,12 @@ export class MemberLookup {
   /** Those that a lookup finds in `owner` itself. */
   overloadsIn(within: TypeDef | null, receiver: Receiver, owner: Type, name: string): Method[] {
     const found: Method[] = [];
-    for (const method of owner.def ? this.methodsIn(owner.def, name) : NO_METHODS) {
-      const isSeen = this.access.canSee(name === INDEXERS ? (method.property ?? method) : method, within, instanceOf(receiver));
-      if (isSeen && !this.isOverride(method)) found.push(owner.member(method));
+    const methods = owner.def ? this.methodsIn(owner.def, name) : NO_METHODS;
+    const through = instanceOf(receiver);
+    for (let i = 0; i < methods.length; i++) {
+      const method = methods[i];
+      const isSeen = this.access.canSee(name === INDEXERS ? (method.property ?? method) : method, within, through);
+      if (isSeen && !(method.isVirtual && this.isOverride(method))) found.push(owner.member(method));
     }
     return found;
   }
@@ -136,6 +149,16 @@ export class MemberLookup {
       }
     }
     return original;
+  }
+
+  private describe(member: Field | Method): NamedMember | null {
+    const target = member instanceof Method ? this.originalOf(member) : member;
+    const symbol = target instanceof Method ? target.association : target;
+    if (symbol === null) return null;
+    const isAlone = !member.isMissing && symbol.declaring.membersNamed(symbol.name).length === 1 && this.isListed(symbol);
+    const named = { symbol, owner: target.owner, isAlone };
+    this.namedMembers.set(member, named);
+    return named;
   }
 
   private isOverride(symbol: Member | TypeDef): boolean {

@@ -28,8 +28,8 @@ export function failed(failure: Failure, culprits = NO_METHODS, argument = -1): 
   return { best: null, failure, culprits, argument };
 }
 
+/** Whether a parameter takes an argument with another modifier than its own. */
 function passesAs(binder: Binder, argument: RefKind, parameter: RefKind): boolean {
-  if (argument === parameter) return true;
   if (parameter !== RefKind.In && parameter !== RefKind.RefReadOnly) return false;
   return argument !== RefKind.Out && (argument !== RefKind.Ref || binder.version >= LanguageVersion.CSharp12);
 }
@@ -40,7 +40,7 @@ export function argumentConversion(binder: Binder, arg: Operand, type: Type, ref
     const conversion = binder.conversions.implicit(arg, type);
     return conversion.kind === ConversionKind.InterpolatedHandler ? conversion : null;
   }
-  if (!passesAs(binder, arg.refKind, refKind)) return null;
+  if (arg.refKind !== refKind && !passesAs(binder, arg.refKind, refKind)) return null;
   if (arg.refKind === RefKind.None) return binder.conversions.implicit(arg, type);
   return arg.type === type || (arg.type === null && arg.form === Form.OutVariable) ? IDENTITY : NO_CONVERSION;
 }
@@ -159,7 +159,7 @@ export class Overloads {
 
   private consider(method: Method): Candidate | null {
     const { signature } = method;
-    if (!this.explains && this.isHopeless(method)) return null;
+    if (signature.genericArity > 0 && !this.explains && this.isHopeless(method)) return null;
     if (method.isVarArg !== this.isVarArg) return this.reject(Failure.MissingArgument, method);
     if (this.typeArguments.length > 0 && this.typeArguments.length !== signature.genericArity)
       return this.reject(Failure.TypeArgumentCount, method);
@@ -169,9 +169,9 @@ export class Overloads {
   }
 
   /** Whether the receiver or a lambda rules out a generic method whatever its type arguments are, which spares inferring them. */
-  private isHopeless({ signature: { genericArity, parameterTypes: formals } }: Method): boolean {
+  private isHopeless({ signature: { parameterTypes: formals } }: Method): boolean {
     const { args } = this;
-    if (genericArity === 0 || this.hasNames || formals.length === 0) return false;
+    if (this.hasNames || formals.length === 0) return false;
     if (this.isExtension && !mayReceive(formals[0], args[0].type)) return true;
     for (let i = 0; i < args.length && i < formals.length; i++) {
       const count = args[i].lambda?.parameterCount ?? -1;
@@ -205,8 +205,9 @@ export class Overloads {
 
     let method = generic;
     let usesFunctionType = false;
-    if (generic.signature.genericArity > 0) {
-      const formals = this.typeArguments.length > 0 ? null : this.spread(generic.signature.parameterTypes, count, indexes, isExpanded);
+    const { signature } = generic;
+    if (signature.genericArity > 0) {
+      const formals = this.typeArguments.length > 0 ? null : this.spread(signature.parameterTypes, count, indexes, isExpanded);
       const inferred = formals && inferTypeArguments(binder, generic, args, formals);
       const typeArguments = inferred?.fixed ?? this.typeArguments;
       usesFunctionType = inferred?.usesFunctionType === true;
@@ -218,7 +219,8 @@ export class Overloads {
     if (targetTypes === null) return this.reject(Failure.ArgumentType, method);
     const conversions = new Array<Conversion>(args.length);
     for (let i = 0; i < args.length; i++) {
-      const refKind = refKindAt(method, indexes ? indexes[i] : Math.min(i, count - 1));
+      const index = indexes ? indexes[i] : Math.min(i, count - 1);
+      const refKind = signature.parameterTypes[index].isByRef ? refKindAt(method, index) : RefKind.None;
       const conversion =
         i === 0 && this.isExtension
           ? this.receiverConversion(targetTypes[0], refKind)

@@ -188,11 +188,6 @@ export class Syntax {
 
 export const NONE = new Syntax(Kind.None, '', NO_SYNTAX);
 
-/** Whether its `text` is all there is to it. */
-export function isWord(node: Syntax): boolean {
-  return node.kind <= Kind.Literal && node.kids.length === 0;
-}
-
 export function syntax(kind: Kind, kids: readonly Syntax[], text = ''): Syntax {
   return new Syntax(kind, text, kids);
 }

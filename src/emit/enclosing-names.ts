@@ -38,6 +38,7 @@ export class EnclosingNames {
   private readonly def: TypeDef;
   private readonly owners: Type[] = [];
   private readonly nestedTypes = new Map<string, Found>();
+  private readonly members = new Map<string, Member | null>();
 
   static of(def: TypeDef): EnclosingNames {
     let table = tables.get(def);
@@ -67,6 +68,15 @@ export class EnclosingNames {
 
   /** A field, property, event or method. */
   member(key: string): Member | null {
+    let member = this.members.get(key);
+    if (member === undefined) {
+      member = this.findMember(key);
+      this.members.set(key, member);
+    }
+    return member;
+  }
+
+  private findMember(key: string): Member | null {
     const isGeneric = key.includes('`');
     for (let i = 0, owners = this.owners; i < owners.length; i++) {
       const owner = owners[i];

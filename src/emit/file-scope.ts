@@ -92,11 +92,15 @@ export class FileScope {
   /** Drops the usings that only served spellings which were tried and not chosen. Call it once `items` are all the text. */
   dropUnusedImports(items: readonly Syntax[]): void {
     const unseen = new Set([...this.usings.used].filter((namespace) => !this.extended.has(namespace)));
-    const pending = items.slice();
-    for (let node = pending.pop(); node !== undefined && unseen.size > 0; node = pending.pop()) {
-      const { symbol, kids } = node;
-      if (symbol instanceof TypeDef && symbol.declaring === null) unseen.delete(this.spellings.type(symbol).container);
-      for (let i = kids.length - 1; i >= 0; i--) if (kids[i].symbol !== null || kids[i].kids.length > 0) pending.push(kids[i]);
+    // Breadth first, since the signatures of members name most namespaces, and are a small part of the text.
+    const lists = [items];
+    for (let next = 0; next < lists.length && unseen.size > 0; next++) {
+      const list = lists[next];
+      for (let i = 0; i < list.length; i++) {
+        const { symbol, kids } = list[i];
+        if (symbol !== null && symbol instanceof TypeDef && symbol.declaring === null) unseen.delete(this.spellings.type(symbol).container);
+        if (kids.length > 0) lists.push(kids);
+      }
     }
     for (const namespace of unseen) this.usings.used.delete(namespace);
   }

@@ -12,6 +12,8 @@ export interface Target {
 
 export const FIRST_UNIFIED_VERSION = 5;
 
+const targets = new WeakMap<Module, Target>();
+
 const FAMILIES = new Map<string, Target['family']>([
   ['.NETCoreApp', 'core'],
   ['.NETStandard', 'standard'],
@@ -29,6 +31,15 @@ export function compareVersions(a: readonly number[], b: readonly number[]): num
 
 /** By its `TargetFramework` attribute, or else by the core library that it refers to or is. Loads no reference. */
 export function targetOf(module: Module): Target {
+  let target = targets.get(module);
+  if (target === undefined) {
+    target = readTarget(module);
+    targets.set(module, target);
+  }
+  return target;
+}
+
+function readTarget(module: Module): Target {
   const declared = module.targetFramework ?? '';
   const [family, version] = [FAMILIES.get(declared.split(',')[0]), parseVersion(declared)];
   if (family && version.length > 1) return { family, version, isDeclared: true };

@@ -30,12 +30,15 @@ function link(w: Writer, node: Syntax): void {
 }
 
 function wrapsTargetOf(node: Syntax): boolean {
-  return node.kids[0].kind !== Kind.Name && node.kind !== Kind.ConditionalAccess && wrapsTarget(node.kids[0], node);
+  return node.kind !== Kind.ConditionalAccess && wrapsTarget(node.kids[0], node);
 }
 
 /** A member access, call, index or postfix operator that is known to fit its line. */
 export function flatAccess(w: Writer, node: Syntax): void {
-  wrapped(w, node.kids[0], wrapsTargetOf(node));
+  const target = node.kids[0];
+  // A name or a member never needs parentheses.
+  if (target.kind === Kind.Name || target.kind === Kind.Member) expression(w, target);
+  else wrapped(w, target, wrapsTargetOf(node));
   link(w, node);
 }
 

@@ -12,9 +12,11 @@ import { SpanKind, type Writer } from './writer.ts';
 
 /** Also prints types, patterns and the other parts that can stand within a line. */
 export function expression(w: Writer, node: Syntax): void {
-  if (node.kind <= Kind.Literal) word(w, node, false);
-  else if (w.isFlat) compound(w, node, false);
-  else measured(w, node, roomAfter(node, w.room - 1));
+  if (node.kind > Kind.Literal) {
+    if (w.isFlat) compound(w, node, false);
+    else measured(w, node, roomAfter(node, w.room - 1));
+  } else if (w.spans === null && node.kids.length === 0) w.text += node.text;
+  else word(w, node, false);
 }
 
 /** `room` is what `roomAfter` gave for this place. */
@@ -41,7 +43,7 @@ export function operand(w: Writer, node: Syntax, minimum: Precedence): void {
 
 /** The name in a declaration. */
 export function declared(w: Writer, node: Syntax): void {
-  if (node.kind === Kind.Name) word(w, node, true);
+  if (node.kind === Kind.Name && w.spans !== null) word(w, node, true);
   else expression(w, node);
 }
 

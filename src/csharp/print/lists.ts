@@ -14,13 +14,16 @@ export function kid(node: Syntax, index: number): Syntax {
 }
 
 function item(w: Writer, items: readonly Syntax[], index: number): void {
-  wrapped(w, items[index], index + 1 < items.length && items[index].kind >= Kind.Binary && opensTypeArguments(items, index));
+  wrapped(w, items[index], index + 1 < items.length && opensTypeArguments(items, index));
 }
 
 export function commaSeparated(w: Writer, items: readonly Syntax[], start: number): void {
   for (let i = start; i < items.length; i++) {
-    if (i > start) w.put(items[i] === NONE ? ',' : ', ');
-    item(w, items, i);
+    const node = items[i];
+    if (i > start) w.put(node === NONE ? ',' : ', ');
+    // Only an operator can end in a `<`.
+    if (node.kind < Kind.Binary || node.kind > Kind.Lambda) expression(w, node);
+    else item(w, items, i);
   }
 }
 
@@ -43,8 +46,8 @@ function onLines(w: Writer, items: readonly Syntax[], start: number): void {
   }
 }
 
-function fits(w: Writer, items: readonly Syntax[], start: number, end: number, room = w.room): boolean {
-  return w.isFlat || roomAfterAll(items, start, end, room - 2 * (end - start) - 1) >= 0;
+function fits(items: readonly Syntax[], start: number, end: number, room: number): boolean {
+  return roomAfterAll(items, start, end, room - 2 * (end - start) - 1) >= 0;
 }
 
 /** Whether it breaks well by itself, at a bracket of its own. */
@@ -56,11 +59,16 @@ function opensOwnLines(node: Syntax): boolean {
 /** Arguments or parameters: on this line, else all on the next, else one to a line. */
 export function bracketed(w: Writer, open: string, items: readonly Syntax[], start: number, close: string): void {
   const last = items.length - 1;
-  if (last < start || fits(w, items, start, last + 1) || (opensOwnLines(items[last]) && fits(w, items, start, last, w.room - FILL_WIDTH))) {
+  const isOnThisLine =
+    last < start ||
+    w.isFlat ||
+    fits(items, start, last + 1, w.room) ||
+    (opensOwnLines(items[last]) && fits(items, start, last, w.room - FILL_WIDTH));
+  if (isOnThisLine) {
     w.put(open);
     commaSeparated(w, items, start);
   } else {
-    const fitsBelow = items[start].kind !== Kind.Parameter && fits(w, items, start, last + 1, w.roomBelow);
+    const fitsBelow = items[start].kind !== Kind.Parameter && fits(items, start, last + 1, w.roomBelow);
     w.open(open);
     if (fitsBelow) {
       w.line();

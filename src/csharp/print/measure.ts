@@ -1,4 +1,4 @@
-import { isWord, Kind, type Syntax } from '../syntax.ts';
+import { Kind, type Syntax } from '../syntax.ts';
 
 /** What `roomAfter` gives where all fits up to a brace that starts a new line anyway. */
 export const FITS_UP_TO_BRACE = 0x10000;
@@ -57,19 +57,19 @@ for (const [kind, fixed, perKid] of [
 export function roomAfter(node: Syntax, room: number): number {
   const { kind, kids } = node;
   if (kind === Kind.Block || kind === Kind.Arm) return kind === Kind.Block && kids.length === 0 ? room - 4 : FITS_UP_TO_BRACE;
-  let left = room - (kind === Kind.ConditionalAccess ? 0 : node.text.length) - FIXED[kind] - PER_KID[kind] * kids.length;
-  for (let i = 0; i < kids.length && left >= 0 && left !== FITS_UP_TO_BRACE; i++) left = roomAfterKid(kids[i], left);
+  const count = kids.length;
+  let left = room - (kind === Kind.ConditionalAccess ? 0 : node.text.length) - FIXED[kind] - PER_KID[kind] * count;
+  for (let i = 0; i < count && left >= 0 && left !== FITS_UP_TO_BRACE; i++) {
+    const kid = kids[i];
+    // Half of all nodes are single words, which need no call.
+    left = kid.kind <= Kind.Literal && kid.kids.length === 0 ? left - kid.text.length : roomAfter(kid, left);
+  }
   return left;
-}
-
-/** Half of all nodes are single words, which need no call. */
-function roomAfterKid(node: Syntax, room: number): number {
-  return isWord(node) ? room - node.text.length : roomAfter(node, room);
 }
 
 /** Counts no separators. */
 export function roomAfterAll(nodes: readonly Syntax[], start: number, end: number, room: number): number {
   let left = room;
-  for (let i = start; i < end && left >= 0 && left !== FITS_UP_TO_BRACE; i++) left = roomAfterKid(nodes[i], left);
+  for (let i = start; i < end && left >= 0 && left !== FITS_UP_TO_BRACE; i++) left = roomAfter(nodes[i], left);
   return left;
 }

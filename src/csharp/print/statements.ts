@@ -87,7 +87,7 @@ export function statement(w: Writer, node: Syntax): void {
   const start = w.text.length;
   switch (node.kind) {
     case Kind.ExpressionStatement:
-      expression(w, kid(node, 0));
+      if (kids.length > 0) expression(w, kids[0]);
       w.put(';');
       break;
     case Kind.LocalDeclaration:
@@ -95,13 +95,7 @@ export function statement(w: Writer, node: Syntax): void {
       w.put(';');
       break;
     case Kind.Jump:
-      w.word(text);
-      if (kid(node, 0).kind === Kind.Collection) assigned(w, kids[0]);
-      else if (kid(node, 0) !== NONE) {
-        w.put(' ');
-        expression(w, kids[0]);
-      }
-      w.put(';');
+      jump(w, text, kid(node, 0));
       break;
     case Kind.If:
       ifChain(w, node);
@@ -159,6 +153,16 @@ export function statement(w: Writer, node: Syntax): void {
       declaration(w, node);
   }
   if (w.marked !== null && node.kind >= Kind.Block) w.mark(node, start);
+}
+
+function jump(w: Writer, word: string, value: Syntax): void {
+  w.word(word);
+  if (value.kind === Kind.Collection) assigned(w, value);
+  else if (value !== NONE) {
+    w.put(' ');
+    expression(w, value);
+  }
+  w.put(';');
 }
 
 /** Without its semicolon. */

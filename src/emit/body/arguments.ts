@@ -105,6 +105,7 @@ export class ArgumentList {
   private readonly elementType: Type | null = null;
   /** How many arguments are left once the trailing ones that equal their defaults are dropped. */
   private readonly required: number;
+  private readonly canWriteTypeArguments: boolean;
   private typeAnnotations = NO_ANNOTATIONS;
   private cachedArguments: readonly Argument[] | null = null;
 
@@ -115,7 +116,8 @@ export class ArgumentList {
     this.nodes = nodes;
     this.order = order;
     notePointers(em, method);
-    const types = method.parameterTypes;
+    const { parameterTypes: types, typeArguments } = method;
+    this.canWriteTypeArguments = typeArguments.length > 0 && !typeArguments.some(isUnspeakable);
     const count = Math.min(nodes.length, types.length);
     const elements = count > 0 && count === types.length && order === null ? paramsElements(em, nodes[count - 1], method) : null;
     const fixedCount = elements === null ? count : count - 1;
@@ -173,7 +175,7 @@ export class ArgumentList {
   /** Every argument with its parameter's type, and the type arguments written out. */
   mostExplicit(receiver: Receiver): BoundArguments {
     const args = this.unexpanded().map((argument) => argument.exact(this.em));
-    return this.result(receiver, args, this.canWriteTypeArguments(), false);
+    return this.result(receiver, args, this.canWriteTypeArguments, false);
   }
 
   private isDroppable(position: number, receiver: Receiver): boolean {
@@ -227,15 +229,10 @@ export class ArgumentList {
     return [...this.arguments().slice(0, index), new Argument(this.parameterType(index), collection)];
   }
 
-  private canWriteTypeArguments(): boolean {
-    const { typeArguments } = this.method;
-    return typeArguments.length > 0 && !typeArguments.some(isUnspeakable);
-  }
-
   private binds(receiver: Receiver, args: readonly Expr[], withTypeArguments: boolean, isExpanded: boolean): boolean {
     const { em, method } = this;
-    if (!withTypeArguments && this.canWriteTypeArguments() && defeatsInference(method, args)) return false;
-    return localFunctionOf(method)
+    if (!withTypeArguments && this.canWriteTypeArguments && defeatsInference(method, args)) return false;
+    return method.isStatic && localFunctionOf(method)
       ? bindsToLocalFunction(em, method, args, withTypeArguments, isExpanded)
       : em.binder.bindsTo(em, receiver, method, args, withTypeArguments, isExpanded);
   }
@@ -243,7 +240,7 @@ export class ArgumentList {
   /** Binds exactly these arguments, adding type arguments if they are needed. */
   private asGiven(receiver: Receiver, args: readonly Expr[], isExpanded: boolean): BoundArguments | null {
     const withTypeArguments = !this.binds(receiver, args, false, isExpanded);
-    if (withTypeArguments && !(this.canWriteTypeArguments() && this.binds(receiver, args, true, isExpanded))) return null;
+    if (withTypeArguments && !(this.canWriteTypeArguments && this.binds(receiver, args, true, isExpanded))) return null;
     return this.result(receiver, args, withTypeArguments, isExpanded);
   }
 
@@ -265,7 +262,7 @@ export class ArgumentList {
     }
     for (let i = 0; i < list.length; i++) args[i] = list[i].exact(em);
     const withTypeArguments = !binds(false);
-    if (withTypeArguments && !(this.canWriteTypeArguments() && binds(true))) return null;
+    if (withTypeArguments && !(this.canWriteTypeArguments && binds(true))) return null;
     for (let i = 0; i < list.length && list.length <= MAX_TRIED_ARGUMENTS; i++) {
       args[i] = list[i].shortest;
       if (!binds(withTypeArguments)) args[i] = list[i].exact(em);

@@ -59,7 +59,7 @@ function arraySize(em: BodyEmitter, node: Node): Syntax {
 function call(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Type | null, order: readonly number[] | null = null): Expr {
   const method = node.operand;
   if (node.has(Flag.Tail)) noteTailCall(em);
-  if (localFunctionOf(method)) return localFunctionCall(em, node, order);
+  if (method.isStatic && localFunctionOf(method)) return localFunctionCall(em, node, order);
   if (method.isConstructor) return lateConstructorCall(em, node);
   if (method.isVirtual) {
     const rerouted = throughInterface(em, node);
@@ -123,7 +123,7 @@ function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly numb
 
 /** C# 14 makes this call where a string is converted to a span. */
 function isSpanOfLiteral(em: BodyEmitter, node: NodeOf<Op.Call>): boolean {
-  const [text] = node.kids;
+  const text = node.kids[Argument.First];
   const isOfLiteral = node.kids.length === 1 && text.op === Op.Const && typeof text.operand === 'string';
   return isOfLiteral && node.operand.is(Known.MemoryExtensions, 'AsSpan') && em.version >= LanguageVersion.CSharp14 && !em.isInTree;
 }
@@ -244,8 +244,8 @@ export function construction(em: BodyEmitter, node: NodeOf<Op.New>, order: reado
 
 /** `new Pet(cat)` is also `cat`, where that converts to the union through the same member. */
 function asUnionConversion(em: BodyEmitter, method: Method, { args, isExpanded }: BoundArguments, made: Expr): Expr {
-  const [value] = args;
   if (args.length !== 1 || made.type === null || isExpanded || em.isInTree || !em.context.settings.raises('unions')) return made;
+  const value = args[0];
   if (!(value instanceof Expr) || value.form !== Form.Value || value.refKind !== RefKind.None || value.argumentName) return made;
   const conversion = unionOf(made.type) === null || value.type?.isPartlyUnknown ? null : em.binder.implicitConversion(value, made.type);
   return conversion?.kind === ConversionKind.Union && conversion.method === method ? made.shortenedTo(value) : made;

@@ -42,7 +42,8 @@ function negation(em: BodyEmitter, value: Node): Syntax {
 
 function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
   const operator = node.operand;
-  const [left, right] = node.kids;
+  const left = node.kids[Binary.Left];
+  const right = node.kids[Binary.Right];
   const kind = Math.max(kindOf(left), kindOf(right));
   if (kind === StackKind.Object && !left.type.isValueType && !right.type.isValueType) return referenceComparison(em, node);
   if (left.type.isByRef && (right.type.isByRef || integerOf(right) === 0n)) return addressComparison(em, operator, left, right);
@@ -73,7 +74,8 @@ function comparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
     ]);
   }
   if (shared !== null) {
-    const [a, b] = [side(em, left, shared), side(em, right, shared)];
+    const a = side(em, left, shared);
+    const b = side(em, right, shared);
     // In a test of bits, zero means that none is set, whatever else the enum calls it.
     const isBitTest = left.op === Op.Binary && left.operand === Operator.And && shared.isEnum && isInteger(right, 0) && !em.isInTree;
     return binary(operator, a, isBitTest && b.kind === Kind.Member && b.kids[1].text !== 'None' ? literal('0') : b);
@@ -149,7 +151,8 @@ function addressComparison(em: BodyEmitter, operator: Operator, left: Node, righ
 
 function referenceComparison(em: BodyEmitter, node: NodeOf<Op.Compare>): Syntax {
   const operator = node.operand;
-  const [left, right] = node.kids;
+  const left = node.kids[Binary.Left];
+  const right = node.kids[Binary.Right];
   const equality = operator === Operator.Equal ? operator : Operator.NotEqual;
   if (isNull(right) || isInteger(right, 0)) return left.op === Op.As ? typeTest(em, left, equality) : nullTest(em, node, equality);
   if (!isEquality(operator)) em.mismatch('the IL compares the addresses of objects');
@@ -195,7 +198,7 @@ function typeTest(em: BodyEmitter, { kids, operand: typeOperand }: NodeOf<Op.As>
 
 /** Whether a branch tests a string or delegate that `?.` reads from a variable. For `==` the compiler would have branched at each step instead. */
 function testsWholeAccess({ body, context }: BodyEmitter, test: NodeOf<Op.Compare>): boolean {
-  const [access] = test.kids;
+  const access = test.kids[Binary.Left];
   if (
     access.op !== Op.ConditionalAccess ||
     !test.has(Flag.Implied) ||
@@ -209,7 +212,7 @@ function testsWholeAccess({ body, context }: BodyEmitter, test: NodeOf<Op.Compar
 }
 
 function nullTest(em: BodyEmitter, test: NodeOf<Op.Compare>, operator: Operator): Syntax {
-  const [node] = test.kids;
+  const node = test.kids[Binary.Left];
   const hasPatterns = !em.isInTree && em.version >= (operator === Operator.Equal ? LanguageVersion.CSharp7 : LanguageVersion.CSharp9);
   const wasPattern =
     hasPatterns && ((operator === Operator.NotEqual && test.has(CompareFlag.NegatedEquality)) || testsWholeAccess(em, test));

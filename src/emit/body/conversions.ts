@@ -58,7 +58,7 @@ function conversionTarget(em: BodyEmitter, node: Node, source: StackKind, wanted
 }
 
 function convert(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
-  const [value] = node.kids;
+  const value = node.kids[Unary.Operand];
   if (node.has(Flag.Implied) || stackKind(node.type) === StackKind.Object) return exactly(em, em.typed(value, node.type), node.type);
   if (value.type.isByRef) return addressAsPointer(em, value, em.expression(value));
   // `~` on a narrow enum converts its result back by itself.
@@ -148,7 +148,7 @@ function castOrUnbox(em: BodyEmitter, node: Node): Expr {
   const combined = node.type.isDelegate ? delegateOperation(em, node) : null;
   if (combined) return combined;
   const { type } = node;
-  const [value] = node.kids;
+  const value = node.kids[Unary.Operand];
   const canBeNull = type.known === Known.Nullable || (type.isReferenceType && type.kind === TypeKind.Parameter);
   if (value.op === Op.As && canBeNull && (value.operand === type || value.operand === type.withoutNullable))
     return asOperator(em, value, type, true);

@@ -24,7 +24,8 @@ import { token } from './tokens.ts';
 type Dispatched = NodeOf<Op.Call | Op.Property | Op.Delegate>;
 
 /** A struct boxes its `this` to call a method of its base. */
-function receiverOf({ kids: [receiver] }: Node): Node {
+function receiverOf({ kids }: Node): Node {
+  const receiver = kids[Instance.Receiver];
   return receiver.op === Op.Box && receiver.kids[Unary.Operand].op === Op.Deref && isThis(receiver.kids[Unary.Operand].kids[Deref.Address])
     ? receiver.kids[Unary.Operand].kids[Deref.Address]
     : receiver;
@@ -37,7 +38,7 @@ function isUndispatched(node: Dispatched): boolean {
 /** Whether the plain spelling of a call, accessor or delegate, with `base.` where that fits, might reach another method. */
 export function skipsOverrides(em: BodyEmitter, node: Dispatched): boolean {
   const method = node.operand;
-  if (!isUndispatched(node) || !method.isVirtual || method.isFinal || method.declaring.isSealed) return false;
+  if (!method.isVirtual || !isUndispatched(node) || method.isFinal || method.declaring.isSealed) return false;
   if (method.owner.isInterface) return true;
   const receiver = receiverOf(node);
   // An override in another assembly may have been added after the input was compiled, so only one in the input counts.
@@ -53,7 +54,7 @@ export function skipsOverrides(em: BodyEmitter, node: Dispatched): boolean {
  */
 export function isBaseAccess(em: BodyEmitter, node: Dispatched): boolean {
   const method = node.operand;
-  if (!isUndispatched(node)) return false;
+  if (!(method.isVirtual || method.isMissing) || !isUndispatched(node)) return false;
   if (skipsOverrides(em, node)) em.mismatch(`the IL calls ${nameOf(method)} without virtual dispatch`);
   if (!isThis(receiverOf(node)) || method.declaring === em.currentType || method.owner.isInterface) return false;
   if (method.isMissing) return em.currentType === null || !mayBeHidden(em, em.currentType.type, method);

@@ -38,6 +38,7 @@ export class BodyEmitter implements Site {
   readonly system: TypeSystem;
   readonly binder: Binder;
   readonly version: LanguageVersion;
+  readonly currentType: TypeDef | null;
   /** The method, lambda or local function being written. */
   body: Body;
   /** Whether this place is inside `checked`. */
@@ -61,25 +62,24 @@ export class BodyEmitter implements Site {
   private labelNames: Map<Label, string> | null = null;
 
   constructor(body: Body, scope: FileScope) {
+    const { context } = scope;
     this.scope = scope;
-    this.context = scope.context;
-    this.system = scope.context.system;
-    this.binder = scope.context.binder;
-    this.version = scope.context.settings.version;
-    this.observer = scope.context.observer;
+    this.context = context;
+    this.system = context.system;
+    this.binder = context.binder;
+    this.version = context.settings.version;
+    this.currentType = scope.currentType;
+    this.observer = context.observer;
     this.body = body;
-    const { method } = body;
+    const { method, parameters } = body;
     this.isStaticContext = method.isStatic;
-    const hasAnnotations = body.parameters.length > 0 && this.context.hasAnnotations(method.module);
-    for (const local of body.parameters) {
+    const hasAnnotations = parameters.length > 0 && context.hasAnnotations(method.module);
+    for (let i = 0; i < parameters.length; i++) {
+      const local = parameters[i];
       local.name ||= parameterName(method, local.index);
       if (hasAnnotations) this.annotate(local, annotationOf(method.parameters[local.index], local.type, method));
     }
     this.enter(body);
-  }
-
-  get currentType(): TypeDef | null {
-    return this.scope.currentType;
   }
 
   extensionScopes(): readonly (readonly string[])[] {
@@ -278,7 +278,7 @@ export class BodyEmitter implements Site {
   private soleExpression(): Syntax | null {
     const { root, resultType, isIterator } = this.body;
     if (root.kids.length !== 1 || isIterator || constantsOf(this.body).length > 0) return null;
-    const [only] = root.kids;
+    const only = root.kids[0];
     if (only.op === Op.Throw) return this.version >= LanguageVersion.CSharp7 && only.kids.length > 0 ? this.expression(only).syntax : null;
     if (only.op >= Op.Block && (only.op !== Op.Return || only.kids.length === 0)) return null;
     if (only.op === Op.Return) {
@@ -333,7 +333,7 @@ export class BodyEmitter implements Site {
 
   private enter({ parameters, locals, localFunctionNames, mismatches }: Body): void {
     if (mismatches !== null) for (const difference of mismatches) this.mismatch(difference);
-    for (const text of localFunctionNames) this.noteName(text, this.scope.identifier(text));
+    for (let i = 0; i < localFunctionNames.length; i++) this.noteName(localFunctionNames[i], this.scope.identifier(localFunctionNames[i]));
     for (let i = 0; i < parameters.length; i++) {
       const local = parameters[i];
       this.noteName(local.name, this.variableName(local).text);

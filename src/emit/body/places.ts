@@ -6,7 +6,7 @@ import { Inlining, LocalKind } from '../../ir/body.ts';
 import { constant } from '../../ir/build.ts';
 import { Flag, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { UnboxFlag } from '../../ir/op-flags.ts';
-import { AddressOf, Deref, Element, Instance, Unary } from '../../ir/parts.ts';
+import { AddressOf, Assign, Deref, Element, Instance, Unary } from '../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../ir/read-only.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
@@ -29,7 +29,7 @@ export const placeEmitters: Emitters = {
   expressions: {
     [Op.Local]: variable,
     [Op.Field]: field,
-    [Op.Property]: (em, node) => directCall(em, node) ?? property(em, node, null),
+    [Op.Property]: (em, node) => (node.operand.isVirtual ? directCall(em, node) : null) ?? property(em, node, null),
     [Op.Element]: element,
     [Op.Deref]: (em, node) => reference(em, node.kids[Deref.Address], node.type),
     [Op.AddressOf]: (em, node) =>
@@ -51,7 +51,8 @@ function variable(em: BodyEmitter, { operand: local }: NodeOf<Op.Local>): Expr {
 }
 
 export function assignment(em: BodyEmitter, node: Node): Expr {
-  const [place, value] = node.kids;
+  const place = node.kids[Assign.Place];
+  const value = node.kids[Assign.Value];
   const target = assignedPlace(em, isMisfit(em, place, value) ? asObjectElement(em, place) : place);
   const type = place.type.isByRef ? place.type : (target.type ?? place.type);
   return target.spelled(assign(target.syntax, em.value(value, type)));

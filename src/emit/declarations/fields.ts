@@ -26,19 +26,20 @@ export function isDecimalConstant(field: Field): boolean {
 export function fieldDeclaration(scope: FileScope, field: Field, initializer: Initializer | undefined): Syntax {
   const { declaring } = field;
   const plan = planOf(scope.context, declaring);
-  const isRenamed = plan.fieldName(field) !== field.name;
+  const fieldName = plan.fieldName(field);
+  const isRenamed = fieldName !== field.name;
   const isDecimal = isDecimalConstant(field);
   const constantValue = isDecimal ? decimalConstantOf(field) : field.isConst ? field.constant : undefined;
   let attributes = attributeLists(scope, field, isDecimal ? Implied.DecimalConstant : isRenamed ? Implied.Generated : Implied.Nothing);
   const mapped = field.flags & FieldFlags.HasRva ? mappedValue(scope, field) : null;
   if (mapped) attributes = [...mapped.before, ...attributes];
-  let title = name(scope.identifier(plan.fieldName(field)), field);
+  let title = name(scope.identifier(fieldName), field);
   let modifiers =
     (declaring.isInterface && field.access === Access.Public ? '' : ACCESS_WORDS[field.access]) + hidingWord(field, declaring);
-  const [element, length] = plan.isFixedBuffer(field) ? (field.attribute(FIXED_BUFFER)?.args ?? []) : [];
-  if (element?.value instanceof Type) {
-    title = syntax(Kind.Index, [title, literal(`${Number(length.value)}`)], '[');
-    return syntax(Kind.FieldDeclaration, [preamble(attributes), scope.type(element.value), title, NONE], `${modifiers}unsafe fixed`);
+  const buffer = plan.isFixedBuffer(field) ? field.attribute(FIXED_BUFFER)?.args : undefined;
+  if (buffer?.[0]?.value instanceof Type) {
+    title = syntax(Kind.Index, [title, literal(`${Number(buffer[1].value)}`)], '[');
+    return syntax(Kind.FieldDeclaration, [preamble(attributes), scope.type(buffer[0].value), title, NONE], `${modifiers}unsafe fixed`);
   }
   let type = declaredType(scope, field, field.type, declaring);
   if (field.type.isByRef) type = modified(field.hasAttribute(IS_READ_ONLY) ? 'ref readonly' : 'ref', type);

@@ -27,7 +27,8 @@ export function outParameterPrologue(em: BodyEmitter): Syntax[] {
   const { method, parameters, root } = em.body;
   const { module } = method;
   const statements: Syntax[] = [];
-  for (const { refKind, flags, index } of method.parameters) {
+  for (let index = 0, declared = method.parameters; index < declared.length; index++) {
+    const { refKind, flags } = declared[index];
     if (refKind !== RefKind.Out) continue;
     const isUnchecked = !(flags & ParamFlags.Out) || profileOf(module).mayLeaveOutUnset;
     const needsHelp = isUnchecked ? !isAssignedFirst(root.kids, parameters[index]) : !isAssignedBeforeReturn(parameters[index], root.kids);

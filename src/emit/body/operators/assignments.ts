@@ -6,7 +6,7 @@ import { asCompound, coreOf, stepOf } from '../../../ir/compound.ts';
 import { isPureNode } from '../../../ir/evaluation-order.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { CompoundFlag } from '../../../ir/op-flags.ts';
-import { Argument, Binary } from '../../../ir/parts.ts';
+import { Argument, Assign, Binary } from '../../../ir/parts.ts';
 import { wasField } from '../../../ir/temporaries.ts';
 import { isWideUnsigned, stackKind } from '../../../ir/typing.ts';
 import { contains } from '../../../ir/walk.ts';
@@ -26,14 +26,16 @@ import { tupleInPlace } from './tuples.ts';
 
 /** `wanted` is `void` where the value is not used. */
 export function plainAssignment(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
-  const [place, value] = node.kids;
+  const place = node.kids[Assign.Place];
+  const value = node.kids[Assign.Value];
   if (value.op === Op.Tuple && value.has(Flag.InPlace)) {
     const target = assignedPlace(em, place);
     return target.spelled(assign(target.syntax, tupleInPlace(em, value, target)));
   }
   if (place.op === Op.Property) {
     const isUsed = wanted?.known !== Known.Void;
-    const indirect = (isUsed ? null : directCall(em, place, [...place.kids, value])) ?? lateInit(em, place, value, isUsed);
+    const indirect =
+      (isUsed || !place.operand.isVirtual ? null : directCall(em, place, [...place.kids, value])) ?? lateInit(em, place, value, isUsed);
     if (indirect) return indirect;
   }
   const compound = value.kids.length > 0 ? asCompound(node, em.context) : null;
