@@ -2,7 +2,7 @@
 
 import { dataSize } from '../compiler/mapped-data.ts';
 import { decodeUtf16 } from '../metadata/blob.ts';
-import { InstructionReader } from '../metadata/method-body.ts';
+import { InstructionReader, stridesUpTo } from '../metadata/method-body.ts';
 import { Opcode } from '../metadata/opcodes.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { isText, textsIn } from '../metadata/text-in-data.ts';
@@ -16,6 +16,17 @@ interface Filled {
   readonly offset: number;
   readonly values: number[];
   readonly isChars: boolean;
+}
+
+function fillsArray(opcode: Opcode): boolean {
+  return opcode === Opcode.StelemI1 || opcode === Opcode.StelemI2 || opcode === Opcode.Ldtoken || opcode === Opcode.Ldsflda;
+}
+
+const TO_FILLING = stridesUpTo(fillsArray);
+
+function mayHoldArray(code: Uint8Array): boolean {
+  for (const il = new InstructionReader(code); il.seek(TO_FILLING); ) if (fillsArray(il.opcode)) return true;
+  return false;
 }
 
 function textsOf(bytes: Uint8Array, isChars: boolean): string[] {
@@ -34,16 +45,16 @@ function mappedBytes(module: Module, token: number): Uint8Array | null {
 export function scanArrays(module: Module, found: Found): void {
   const byField = new Map<number, readonly string[]>();
   forEachBody(module, ({ code }, method) => {
+    if (!mayHoldArray(code)) return;
     const arrays: Filled[] = [];
     let constant: number | null = null;
     for (const il = new InstructionReader(code); il.next(); ) {
       const { opcode, operand, offset } = il;
-      const last = arrays.at(-1);
       if (opcode === Opcode.Newarr) arrays.push({ offset, values: [], isChars: module.typeNameAt(operand) === 'System.Char' });
-      else if (constant !== null && (opcode === Opcode.StelemI1 || opcode === Opcode.StelemI2)) last?.values.push(constant);
+      else if (constant !== null && (opcode === Opcode.StelemI1 || opcode === Opcode.StelemI2)) arrays.at(-1)?.values.push(constant);
       else if (opcode === Opcode.Ldtoken || opcode === Opcode.Ldsflda) {
         const bytes = byField.has(operand) ? null : mappedBytes(module, operand);
-        if (bytes) byField.set(operand, textsOf(bytes, last?.isChars === true));
+        if (bytes) byField.set(operand, textsOf(bytes, arrays.at(-1)?.isChars === true));
         for (const text of byField.get(operand) ?? []) found(text, method, offset);
       }
       const isConstant = opcode >= Opcode.LdcI4M1 && opcode <= Opcode.LdcI4;

@@ -12,6 +12,7 @@ import type { Module } from '../symbols/module.ts';
 import { NO_TYPES, Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { type Declared, typeOf } from './describe.ts';
+import { TO_TOKEN } from './scanning.ts';
 
 const GENERATED_METHOD = /^(?:<.*>[bgm]__|_Lambda\$__)/;
 /** F# names a closure after its variable and line. */
@@ -72,7 +73,7 @@ function reachedFrom(method: Method): Method[] {
   const reached = new Set<Method>();
   const touched = new Set<TypeDef>();
   try {
-    for (const il = new InstructionReader(method.hasBody ? method.readBody().code : new Uint8Array()); il.next(); ) {
+    for (const il = new InstructionReader(method.hasBody ? method.readBody().code : new Uint8Array()); il.seek(TO_TOKEN); ) {
       const member = il.kind === OperandKind.Method || il.kind === OperandKind.Field ? ownMember(method.module, il.operand) : null;
       if (member === null || member.declaring.outermost !== method.declaring.outermost) continue;
       if (member instanceof Method && isGeneratedMethod(member)) reached.add(member);

@@ -4,6 +4,7 @@ import { InstructionReader } from '../metadata/method-body.ts';
 import { Opcode, OperandKind } from '../metadata/opcodes.ts';
 import { Field, type Method } from '../symbols/members.ts';
 import type { Module } from '../symbols/module.ts';
+import { TO_TOKEN } from './scanning.ts';
 import type { StableNames } from './stable-names.ts';
 
 export interface FieldUse {
@@ -18,7 +19,7 @@ export function fieldUses(module: Module, names: StableNames): Map<Field, FieldU
   for (const method of module.allTypes.flatMap((def) => def.methods)) {
     if (!method.hasBody) continue;
     let source = method.token;
-    for (const il = new InstructionReader(method.readBody().code); il.next(); ) {
+    for (const il = new InstructionReader(method.readBody().code); il.seek(TO_TOKEN); ) {
       const { opcode, operand } = il;
       if (opcode === Opcode.Ldftn || opcode === Opcode.Ldtoken) source = operand;
       const field = il.kind === OperandKind.Field ? names.generatedMember(operand) : null;

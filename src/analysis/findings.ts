@@ -9,7 +9,7 @@ import { authorOf } from './authors.ts';
 import { waysOf } from './capabilities.ts';
 import { type Declared, describe, symbolAt } from './describe.ts';
 import { Query } from './query.ts';
-import { forEachBody } from './scanning.ts';
+import { forEachBody, TO_TOKEN } from './scanning.ts';
 import { searchLiterals } from './search-literals.ts';
 
 export interface NotableString {
@@ -77,7 +77,8 @@ function placeOf(symbol: Declared): string {
 
 function notableStrings(module: Module): NotableString[] {
   const found = new Map<string, NotableString & { readonly places: string[] }>();
-  for (const { text, encoding, holder, resource } of searchLiterals(module, new Query('', { kinds: ['string'] }))) {
+  const hits = searchLiterals(module, new Query('', { kinds: ['string'] }), (text) => kindOfText(text) !== null);
+  for (const { text, encoding, holder, resource } of hits) {
     const kind = encoding === 'entry point' ? null : kindOfText(text);
     if (kind === null) continue;
     const place = resource === undefined ? placeOf(holder) : `resource ${resource}`;
@@ -97,7 +98,7 @@ function reachesOf(module: Module): Reach[] {
   const byToken = new Map(ways.map(({ kind, name, token }) => [token, byName.get(`${kind} ${name}`)?.places]));
   if (ways.length > 0) {
     forEachBody(module, ({ code }, method) => {
-      for (const il = new InstructionReader(code); il.next(); ) {
+      for (const il = new InstructionReader(code); il.seek(TO_TOKEN); ) {
         if (OPERAND_KINDS[il.opcode] !== OperandKind.Method) continue;
         const token =
           tableOf(il.operand) === Table.MethodSpec ? module.metadata.token(Col.MethodSpecMethod, rowOf(il.operand)) : il.operand;

@@ -11,7 +11,7 @@ import { NO_TYPES, sameTypes, type Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { UsageKind } from './answers.ts';
 import { isGeneratedType, ownerOfStorage } from './authors.ts';
-import { forEachBody, forEachRow } from './scanning.ts';
+import { forEachBody, forEachRow, TO_TOKEN } from './scanning.ts';
 import type { UsageList } from './usage-list.ts';
 
 /** A method or field by which IL reaches a target. */
@@ -121,7 +121,7 @@ function findInCode(list: UsageList, parts: readonly Part[], tokens: ReadonlyMap
   if (tokens.size + slots.size === 0) return;
   forEachBody(module, ({ code }, method) => {
     let receiver = 0;
-    for (const il = new InstructionReader(code); il.next(); ) {
+    for (const il = new InstructionReader(code); il.seek(TO_TOKEN); ) {
       if (il.kind === OperandKind.Method || il.kind === OperandKind.Field || il.kind === OperandKind.Token) {
         const slot = receiver === 0 ? undefined : slots.get(il.operand);
         const part = slot && list.isSame(module.rawType(receiver).def, slot.target.declaring) ? slot : tokens.get(il.operand);

@@ -2,7 +2,7 @@
 
 import { BadImageError } from '../metadata/blob.ts';
 import { MethodImplFlags } from '../metadata/flags.ts';
-import { type MethodBody, readMethodBody } from '../metadata/method-body.ts';
+import { type MethodBody, readMethodBody, stridesUpTo } from '../metadata/method-body.ts';
 import { OperandKind } from '../metadata/opcodes.ts';
 import { Col, makeToken, Table } from '../metadata/schema.ts';
 import type { TypeBuilder } from '../metadata/signatures.ts';
@@ -16,6 +16,9 @@ export const TOKEN_OPERANDS = [OperandKind.Method, OperandKind.Field, OperandKin
   (set, kind) => set | (1 << kind),
   0,
 );
+
+/** For `InstructionReader.seek`. It also stops at a `switch`, and at every opcode of two bytes. */
+export const TO_TOKEN = stridesUpTo((_, kind) => ((1 << kind) & TOKEN_OPERANDS) !== 0);
 
 /** Completes a builder that only looks for named types, and so sees through arrays, pointers and modifiers. */
 export function seeingThrough<T>(

@@ -3,13 +3,13 @@
 import { formatDecimal } from '../csharp/decimal.ts';
 import { singleDigits } from '../csharp/print/literals.ts';
 import { decodeUtf8 } from '../metadata/blob.ts';
-import { InstructionReader } from '../metadata/method-body.ts';
+import { InstructionReader, stridesUpTo } from '../metadata/method-body.ts';
 import { Opcode } from '../metadata/opcodes.ts';
 import { readResourceValues } from '../metadata/resources.ts';
 import { Col, rowOf, Table, tableOf } from '../metadata/schema.ts';
 import { ElementType } from '../metadata/signatures.ts';
 import { asText, decodeBase64, textsIn } from '../metadata/text-in-data.ts';
-import { Attribute, type AttributeValue } from '../symbols/attributes.ts';
+import type { AttributeValue } from '../symbols/attributes.ts';
 import { decimalConstantOf } from '../symbols/decimal-constants.ts';
 import { Entity } from '../symbols/entity.ts';
 import type { Module } from '../symbols/module.ts';
@@ -49,6 +49,7 @@ const GENERATED_ATTRIBUTE =
 const EMPTY_ATTRIBUTE_BYTES = 4;
 const MIN_BASE64_DATA = 64;
 const DECIMAL_PARTS = 5;
+const TO_STRING = stridesUpTo((opcode) => opcode === Opcode.Ldstr);
 const literals = { string: new WeakMap<Module, readonly Literal[]>(), number: new WeakMap<Module, readonly Literal[]>() };
 const resourceStrings = new WeakMap<Module, readonly LiteralHit[]>();
 
@@ -63,14 +64,19 @@ function decimalText([low, middle, high, sign, scale]: readonly number[]): strin
   return formatDecimal({ units: sign ? -units : units, scale: scale & 0xff });
 }
 
-function scanBodies(module: Module, kind: LiteralHit['match'], found: Found): void {
+function scanStrings(module: Module, found: Found): void {
+  forEachBody(module, ({ code }, method) => {
+    for (const il = new InstructionReader(code); il.seek(TO_STRING); )
+      if (il.opcode === Opcode.Ldstr) found(module.metadata.userString(il.operand), method, il.offset);
+  });
+}
+
+function scanNumbers(module: Module, found: Found): void {
   forEachBody(module, ({ code }, method) => {
     const run: number[] = [];
     for (const il = new InstructionReader(code); il.next(); ) {
       const { opcode, offset } = il;
-      if (kind === 'string') {
-        if (opcode === Opcode.Ldstr) found(module.metadata.userString(il.operand), method, offset);
-      } else if (opcode >= Opcode.LdcI4M1 && opcode <= Opcode.LdcI4) {
+      if (opcode >= Opcode.LdcI4M1 && opcode <= Opcode.LdcI4) {
         const value = opcode < Opcode.LdcI4S ? opcode - Opcode.LdcI40 : il.operand;
         run.push(value);
         found(value, method, offset);
@@ -99,11 +105,12 @@ function scanDeclarations(module: Module, kind: LiteralHit['match'], found: Foun
   });
   forEachRow(module, Table.CustomAttribute, (row) => {
     if (md.blob(Col.CustomAttributeValue, row).remaining <= EMPTY_ATTRIBUTE_BYTES) return;
-    const [attribute, holder] = [new Attribute(module, row), md.token(Col.CustomAttributeParent, row)];
+    const attribute = module.attributeAt(row);
+    const holder = md.token(Col.CustomAttributeParent, row);
     if (attribute.typeName === DECIMAL_CONSTANT) {
       if (kind === 'number') found(decimalConstantOf(new Entity(module, holder)) ?? '', holder, -1);
     } else if (!GENERATED_ATTRIBUTE.test(attribute.typeName))
-      for (const { value, type } of [...attribute.args, ...attribute.named]) offer(value, type.known, holder);
+      for (const { value, type } of attribute.args.concat(attribute.named)) offer(value, type.known, holder);
   });
 }
 
@@ -117,7 +124,9 @@ function literalsOf(module: Module, kind: LiteralHit['match']): readonly Literal
   const known = literals[kind].get(module);
   if (known) return known;
   const all: Literal[] = [];
-  for (const scan of [scanBodies, scanDeclarations]) scan(module, kind, (value, holder, offset) => all.push({ value, holder, offset }));
+  const found: Found = (value, holder, offset) => all.push({ value, holder, offset });
+  (kind === 'string' ? scanStrings : scanNumbers)(module, found);
+  scanDeclarations(module, kind, found);
   if (kind === 'string') {
     scanArrays(module, (value, holder, offset) => all.push({ value, holder, offset, encoding: 'array' }));
     for (const literal of all.slice())
@@ -162,8 +171,8 @@ function numberTest(text: string): ((value: string | number) => boolean) | null 
   return real && ((value) => typeof value === 'string' && Number(value) === Number(real[1]));
 }
 
-/** One hit for each value in each declaration. */
-export function searchLiterals(module: Module, query: Query): LiteralHit[] {
+/** One hit for each value in each declaration. A literal that fails `isOfUse` is dropped before the work of finding its declaration. */
+export function searchLiterals(module: Module, query: Query, isOfUse = (_text: string): boolean => true): LiteralHit[] {
   const { pattern, kinds, options } = query;
   const hits = new Map<string, LiteralHit>();
   const add = (match: LiteralHit['match'], text: string, token: number, offset: number, encoding?: Encoding): void => {
@@ -180,7 +189,7 @@ export function searchLiterals(module: Module, query: Query): LiteralHit[] {
     const isWanted = kind === 'string' ? byPattern : byNumber;
     if (isWanted === null || !kinds.has(kind)) continue;
     for (const { value, holder, offset, encoding } of literalsOf(module, kind))
-      if (isWanted(value)) add(kind, `${value}`, holder, offset, encoding);
+      if (isWanted(value) && isOfUse(`${value}`)) add(kind, `${value}`, holder, offset, encoding);
   }
   const md = module.metadata;
   forEachRow(module, Table.ImplMap, (row) => {

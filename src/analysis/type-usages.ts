@@ -12,7 +12,7 @@ import { NO_TYPES, Type } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import { isWritten } from './authors.ts';
 import { holderOf, typeRowOf } from './describe.ts';
-import { forEachBody, forEachRow, seeingThrough, TOKEN_OPERANDS } from './scanning.ts';
+import { forEachBody, forEachRow, seeingThrough, TO_TOKEN, TOKEN_OPERANDS } from './scanning.ts';
 import type { UsageList } from './usage-list.ts';
 
 function inSignature({ returnType, parameterTypes }: Signature<boolean>): boolean {
@@ -92,7 +92,7 @@ class TypeUsages {
     const { module, list, target } = this;
     forEachBody(module, ({ code, clauses, localsToken }, method) => {
       let isUsed = false;
-      for (const il = new InstructionReader(code); il.next(); ) {
+      for (const il = new InstructionReader(code); il.seek(TO_TOKEN); ) {
         if (!((1 << il.kind) & TOKEN_OPERANDS) || !this.mentions(il.operand)) continue;
         isUsed = true;
         const isMember = il.kind === OperandKind.Method || il.kind === OperandKind.Field ? this.isOwnMember(il.operand) : false;

@@ -54,7 +54,8 @@ class Extraction {
     const { resource, dumpTable, dumpPdb, listResources } = this.options;
     if (resource !== undefined) {
       const tuning = new Tuning();
-      tuning.change(Mode.Short);
+      // Writing XAML, like listing IL, runs little code on one thread.
+      tuning.change(Mode.Listing);
       await this.resource(resource).finally(() => tuning.change(Mode.Default));
     } else if (dumpTable !== undefined) this.table(dumpTable);
     else if (dumpPdb) await this.symbols();

@@ -43,7 +43,7 @@ function fileNameOf(bytes: Uint8Array): string | undefined {
 }
 
 function unpackAll(host: AssemblyFile, onSkipped?: (message: string) => void): Map<string, Uint8Array> {
-  const resources = new Map(resourcesOf(host).map((resource) => [resource.name, resource]));
+  const resources = new Map(resourcesOf(host, MIN_EMBEDDED_BYTES).map((resource) => [resource.name, resource]));
   const files = new Map<string, Uint8Array>();
   const counts = new Map<string, number>();
   let total = 0;

@@ -12,10 +12,10 @@ export interface Resource {
   readonly isTable?: boolean;
 }
 
-/** Each resource, followed by the values in it. */
-export function resourcesOf(file: AssemblyFile): Resource[] {
+/** Each resource, followed by the values in it, but for those that take fewer than `minValueSize` bytes. */
+export function resourcesOf(file: AssemblyFile, minValueSize = 0): Resource[] {
   return file.resources().flatMap(({ name, bytes }) => {
-    const values = (bytes && readResourceValues(bytes)) ?? [];
+    const values = (bytes && readResourceValues(bytes, minValueSize)) ?? [];
     const sorted = values.sort((a, b) => (a.name < b.name ? -1 : 1)).map((value) => ({ ...value, name: `${name}/${value.name}` }));
     return [{ name, type: bytes ? 'Embedded' : 'Linked', bytes, isTable: sorted.length > 0 }, ...sorted];
   });

@@ -24,21 +24,21 @@ const PRIMITIVES =
   'Null String Boolean Char Byte SByte Int16 UInt16 Int32 UInt32 Int64 UInt64 Single Double Decimal DateTime TimeSpan'.split(' ');
 const BLOBS: Readonly<Record<number, string>> = { 32: 'ByteArray', 33: 'Stream' };
 
-/** Null if the bytes are anything else, or are damaged. */
-export function readResourceValues(bytes: Uint8Array): ResourceValue[] | null {
-  return readResourceTable(bytes)?.values ?? null;
+/** Null if the bytes are anything else, or are damaged. Values that take fewer than `minSize` bytes are passed over. */
+export function readResourceValues(bytes: Uint8Array, minSize = 0): ResourceValue[] | null {
+  return readResourceTable(bytes, minSize)?.values ?? null;
 }
 
-export function readResourceTable(bytes: Uint8Array): ResourceTable | null {
+export function readResourceTable(bytes: Uint8Array, minSize = 0): ResourceTable | null {
   try {
-    return readTable(bytes);
+    return readTable(bytes, minSize);
   } catch (error) {
     if (error instanceof BadImageError) return null;
     throw error;
   }
 }
 
-function readTable(bytes: Uint8Array): ResourceTable | null {
+function readTable(bytes: Uint8Array, minSize: number): ResourceTable | null {
   const reader = new BlobReader(bytes);
   if (reader.u32() !== MAGIC) return null;
   reader.skip(4);
@@ -52,7 +52,8 @@ function readTable(bytes: Uint8Array): ResourceTable | null {
   reader.skip(count * 8);
   const dataStart = reader.i32();
   const places = Array.from({ length: count }, () => ({
-    name: decodeUtf16(bytes, reader.skip(reader.sevenBit()), reader.position),
+    nameStart: reader.skip(reader.sevenBit()),
+    nameEnd: reader.position,
     start: dataStart + reader.i32(),
   }));
   const starts = places.map(({ start }) => start).sort((a, b) => a - b);
@@ -60,12 +61,13 @@ function readTable(bytes: Uint8Array): ResourceTable | null {
   // No writer lets values share their data.
   if (ends.size < count) return null;
   const objectTypes = new Map<ResourceValue, string>();
-  const values = places.map(({ name, start }) => {
+  const wanted = minSize === 0 ? places : places.filter(({ start }) => (ends.get(start) ?? 0) - start >= minSize);
+  const values = wanted.map(({ nameStart, nameEnd, start }) => {
     const data = new BlobReader(bytes, start, ends.get(start));
     const code = data.sevenBit();
     const type = PRIMITIVES[code] ?? BLOBS[code] ?? types[code - FIRST_USER_TYPE]?.split(',', 1)[0] ?? 'Unknown';
     const value = {
-      name,
+      name: decodeUtf16(bytes, nameStart, nameEnd),
       type,
       bytes: data.take(PRIMITIVES[code] === 'String' ? data.sevenBit() : code in BLOBS ? data.i32() : data.remaining),
     };

@@ -17,9 +17,10 @@ export function isText(text: string): boolean {
 
 /** All of the bytes as UTF-8, or as UTF-16 that is mostly Latin, without any zeros at the end. Null if they are neither. */
 export function asText(bytes: Uint8Array): string | null {
-  const narrow = decodeUtf8(bytes, 0, bytes.length).replace(/^\ufeff/, '');
-  const isWide = bytes.length % 2 === 0 && bytes.filter((byte, i) => i % 2 === 1 && byte === 0).length * 4 > bytes.length;
-  const text = isWide ? decodeUtf16(bytes, 0, bytes.length).replace(/^\ufeff/, '') : narrow;
+  let highZeros = 0;
+  for (let i = 1; i < bytes.length; i += 2) if (bytes[i] === 0) highZeros++;
+  const isWide = bytes.length % 2 === 0 && highZeros * 4 > bytes.length;
+  const text = (isWide ? decodeUtf16 : decodeUtf8)(bytes, 0, bytes.length).replace(/^\ufeff/, '');
   let end = text.length;
   while (text[end - 1] === '\0') end--;
   return isText(text.slice(0, end)) ? text.slice(0, end) : null;

@@ -50,7 +50,7 @@ export class AttributeTable {
     return token === 0 ? EMPTY : mapped(this.module.metadata.rowsWhere(Col.CustomAttributeParent, token), this.at);
   }
 
-  private readonly at = (row: number): Attribute => {
+  readonly at = (row: number): Attribute => {
     const md = this.module.metadata;
     const ctor = md.get(Col.CustomAttributeType, row);
     const value = md.get(Col.CustomAttributeValue, row);

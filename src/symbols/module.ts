@@ -307,6 +307,10 @@ export class Module {
     return this.attributeTable.of(token);
   }
 
+  attributeAt(row: number): Attribute {
+    return this.attributeTable.at(row);
+  }
+
   constantOf(token: number): ConstantValue | undefined {
     const row = this.metadata.rowWhere(Col.ConstantParent, token);
     return row === 0

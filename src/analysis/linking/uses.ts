@@ -6,7 +6,7 @@ import { Opcode } from '../../metadata/opcodes.ts';
 import { Col, rowOf, Table, tableOf } from '../../metadata/schema.ts';
 import { readSignature, readType, readTypes, type Signature, type TypeBuilder } from '../../metadata/signatures.ts';
 import type { Module } from '../../symbols/module.ts';
-import { forEachBody, forEachRow, seeingThrough, TOKEN_OPERANDS } from '../scanning.ts';
+import { forEachBody, forEachRow, seeingThrough, TO_TOKEN, TOKEN_OPERANDS } from '../scanning.ts';
 
 export enum Role {
   /** An instruction names it. */
@@ -94,7 +94,7 @@ class UseFinder {
   inCode(): void {
     const md = this.module.metadata;
     forEachBody(this.module, ({ code, clauses, localsToken }, method) => {
-      for (const il = new InstructionReader(code); il.next(); ) {
+      for (const il = new InstructionReader(code); il.seek(TO_TOKEN); ) {
         if (!((1 << il.kind) & TOKEN_OPERANDS) || isOwn(il.operand)) continue;
         const token = tableOf(il.operand) === Table.MethodSpec ? md.token(Col.MethodSpecMethod, rowOf(il.operand)) : il.operand;
         this.add(this.namedBy(il.operand), Role.Code, method, il.offset, il.opcode);
