@@ -24,7 +24,7 @@ import {
   TextSettings,
   usesNullableAnnotations,
 } from './declarations/nullable-context.ts';
-import { type ClassPart, TypeWriter } from './declarations/types.ts';
+import { type ClassPart, isWholeClass, TypeWriter } from './declarations/types.ts';
 import { compareNamespaces, FileScope } from './file-scope.ts';
 import { designerContext, inDesignerStyle } from './project/designer.ts';
 import type { UsingOptions } from './usings.ts';
@@ -78,8 +78,7 @@ export function emitTypes(context: Context, defs: readonly TypeDef[], layout: La
       if (part.elsewhere) writer.elsewhere = new Set(part.elsewhere);
       if (part.regenerated) writer.regenerated = new Set(part.regenerated);
       const before = layout === Layout.Text && usesNullableAnnotations(context) ? settingsOfText(context).before(own[0]) : 'enable';
-      const isWhole = !part.elsewhere?.length && !part.regenerated?.length;
-      return expectingBodies(context, isWhole ? own : [], () => typeItems(scope, writer, own, layout, before));
+      return expectingBodies(context, isWholeClass(part) ? own : [], () => typeItems(scope, writer, own, layout, before));
     });
   });
   const needsDirective = layout === Layout.Alone && usesNullableAnnotations(context) && defs.some(hasAnnotations);

@@ -5,6 +5,7 @@ import { versionOfInput } from '../csharp/input-version.ts';
 import { print } from '../csharp/print/index.ts';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { Settings } from '../csharp/settings.ts';
+import { expectingBodies } from '../emit/declarations/bodies.ts';
 import { emitAssemblyHeader, emitDesignerPart, emitHelpers, emitMember, emitTypes, type Unit } from '../emit/units.ts';
 import { Listing } from '../il/listing.ts';
 import { Context } from '../ir/context.ts';
@@ -19,7 +20,7 @@ import { reasonOf } from './errors.ts';
 import { type Palette, paintCSharp, paintIl } from './highlight.ts';
 import { textWithDebugInfo } from './origins.ts';
 import type { EngineStyle } from './style.ts';
-import type { Piece, Work } from './tasks.ts';
+import { type Piece, type Work, wholeTypesOf } from './tasks.ts';
 
 const NOTHING: readonly never[] = [];
 const EMPTY: Piece = { text: '', failures: NOTHING, helpers: NOTHING, imports: NOTHING, missingReferences: NOTHING };
@@ -72,6 +73,18 @@ export class Engine {
       return work.kind === 'il' || work.kind === 'il-header' ? this.list(work, palette) : this.render(this.emit(work), palette);
     } catch (error) {
       return this.failed(work, reasonOf(error));
+    }
+  }
+
+  /** Gives what `run` would for each. It is quicker for small types, whose methods are then raised in shared batches. */
+  runTogether(works: readonly Work[], palette: Palette | null = null): Piece[] {
+    const runEach = (): Piece[] => works.map((work) => this.run(work, palette));
+    if (works.length === 1) return runEach();
+    try {
+      const defs = works.flatMap(wholeTypesOf).map((token) => this.system.main.typeDef(rowOf(token)));
+      return expectingBodies(this.context, defs, runEach);
+    } catch {
+      return runEach();
     }
   }
 

@@ -1,7 +1,7 @@
 // The pieces that a job is cut into. All are plain data, so that any thread can take any task.
 
 import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
-import type { ClassPart } from '../emit/declarations/types.ts';
+import { type ClassPart, isWholeClass } from '../emit/declarations/types.ts';
 import type { Failure, Layout } from '../emit/units.ts';
 import type { DocumentInfo } from '../metadata/write/debug-info.ts';
 
@@ -24,6 +24,11 @@ export interface Task {
   readonly path: string;
   /** A rough measure of its cost. */
   readonly weight: number;
+}
+
+/** The tokens of the types that the work writes with all their members. */
+export function wholeTypesOf(work: Work): readonly number[] {
+  return work.kind === 'types' && isWholeClass(work.part) ? work.tokens : [];
 }
 
 export interface Piece {

@@ -40,6 +40,8 @@ export class Runner implements PoolListener {
   private readonly writer: FolderWriter | null;
   private readonly ready = new Map<number, Piece>();
   private readonly lost = new Map<number, string>();
+  /** Tasks that were lost together. Each is tried again alone, so that one type cannot cost the others. */
+  private readonly lostTogether = new Set<number>();
   private readonly totalWeight: number;
   private doneWeight = 0;
   private next = 0;
@@ -61,12 +63,13 @@ export class Runner implements PoolListener {
 
   /** Work stops a little ahead of `use`, for as long as that takes. */
   async run(use: (task: Task, piece: Piece) => void | Promise<void>): Promise<void> {
-    const { pool } = this.setup;
+    const { pool, spare } = this.setup;
     const id = pool.begin(this.assignment, this);
     try {
       this.job.anticipate();
       while (this.next < this.tasks.length) {
         if (this.error) throw this.error;
+        if (spare !== null && this.lostTogether.delete(this.next)) await this.redoOnWorker(this.next, spare);
         const piece = this.ready.get(this.next) ?? this.pieceForLost(this.next);
         if (piece) {
           await use(this.tasks[this.next], piece);
@@ -95,7 +98,11 @@ export class Runner implements PoolListener {
 
   onDeath(thread: number, reason: string): boolean {
     const owned = this.tasksOf(thread);
-    for (const task of owned) if (this.isOpen(task)) this.lost.set(task, reason);
+    const open = owned.filter((task) => this.isOpen(task));
+    for (const task of open) {
+      this.lost.set(task, reason);
+      if (open.length > 1) this.lostTogether.add(task);
+    }
     this.wake?.();
     return owned.length > 0;
   }
@@ -156,15 +163,18 @@ export class Runner implements PoolListener {
     const patience = process.listenerCount('SIGINT') > 0 ? PATIENCE_MS.withSignalHandlers : PATIENCE_MS.otherwise;
     const hasEnded = endsWithin(patience, () => {
       while (number >= 0) {
-        const piece = job.engine.run(this.tasks[number].work, job.palette);
-        if (hasOverflowed(piece)) return;
-        this.finish(number, deliver(this.tasks[number], piece, this.writer));
-        if (this.writer === null) length += piece.text.length;
+        const group = this.schedule.takeGroup(number, this.tasks);
+        const works = group.map((task) => this.tasks[task].work);
+        for (const [i, piece] of job.engine.runTogether(works, job.palette).entries()) {
+          if (hasOverflowed(piece)) return;
+          this.finish(group[i], deliver(this.tasks[group[i]], piece, this.writer));
+          if (this.writer === null) length += piece.text.length;
+        }
         number = Date.now() < deadline && length < SLICE_LENGTH ? this.schedule.take() : -1;
       }
     });
     if (!hasEnded) job.engine.restart();
-    if (number >= 0) await this.redoOnWorker(number, setup.spare);
+    if (number >= 0) for (const task of this.tasksOf(MAIN_THREAD)) if (this.isOpen(task)) await this.redoOnWorker(task, setup.spare);
     return true;
   }
 

@@ -1,9 +1,11 @@
-import type { Task } from '../library/tasks.ts';
+import { type Task, wholeTypesOf } from '../library/tasks.ts';
 
 /** How many tasks past the reader's position may be taken, which bounds the finished text held in memory. */
 const WINDOW = 400;
 /** In a stream, a task goes first if it is at least this share of the whole. */
 const LARGE_SHARE = 1 / 64;
+/** Types are taken together up to this weight. */
+const GROUP_WEIGHT = 100;
 const LIMIT = 0;
 const IS_CLAIMED = 1;
 const FIRST_OWNER = 2;
@@ -51,9 +53,28 @@ export class Schedule {
     for (; this.position < order.length; this.position++) {
       if (this.position >= Atomics.load(state, LIMIT)) return NOT_YET;
       const task = order[this.position];
-      if (Atomics.compareExchange(state, FIRST_OWNER + task, 0, this.thread) === 0) return task;
+      if (this.tryToTake(task)) return task;
     }
     return NONE_LEFT;
+  }
+
+  /** Takes the small types that come next after a small type which has been taken. Returns the numbers of them all. */
+  takeGroup(first: number, tasks: readonly Task[]): number[] {
+    const weightOf = (task: number): number => (wholeTypesOf(tasks[task].work).length > 0 ? tasks[task].weight : GROUP_WEIGHT);
+    const { order, state } = this.shared;
+    const group = [first];
+    let weight = weightOf(first);
+    while (this.hasTasksLeft && this.position < Atomics.load(state, LIMIT)) {
+      const task = order[this.position];
+      weight += weightOf(task);
+      if (weight > GROUP_WEIGHT || !this.tryToTake(task)) break;
+      group.push(task);
+    }
+    return group;
+  }
+
+  private tryToTake(task: number): boolean {
+    return Atomics.compareExchange(this.shared.state, FIRST_OWNER + task, 0, this.thread) === 0;
   }
 
   get hasTasksLeft(): boolean {

@@ -59,7 +59,10 @@ export function serve(): void {
         if (task === NOT_YET) schedule.waitForReader();
         else {
           engine ??= engineFor(assignment);
-          send({ task, piece: deliver(tasks[task], engine.run(tasks[task].work, palette), writer) });
+          const group = schedule.takeGroup(task, tasks);
+          const works = group.map((number) => tasks[number].work);
+          for (const [i, piece] of engine.runTogether(works, palette).entries())
+            send({ task: group[i], piece: deliver(tasks[group[i]], piece, writer) });
         }
       }
     } catch (error) {

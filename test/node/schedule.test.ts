@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Layout } from '../../src/emit/units.ts';
 import { Agenda, NONE_LEFT, NOT_YET, plan, Schedule } from '../../src/node/schedule.ts';
 
 const tasksOf = (weights: number[]) => weights.map((weight) => ({ work: { kind: 'il-header' } as const, path: '', weight }));
@@ -16,6 +17,16 @@ test('files are taken largest first', () => {
 
 test('a thread that works alone keeps to the order', () => {
   expect(takeAll(new Schedule(plan(tasksOf([1, 900, 2, 30]), true, true), 1))).toEqual([0, 1, 2, 3]);
+});
+
+test('small types are taken together, but not with a large type or other work', () => {
+  const work = { kind: 'types', tokens: [0x02000002], layout: Layout.File } as const;
+  const types = (...weights: number[]) => weights.map((weight) => ({ work, path: '', weight }));
+  const tasks = [...types(1, 2, 900, 3, 4), ...tasksOf([1, 1]), ...types(5)];
+  const schedule = new Schedule(plan(tasks, true, true), 1);
+  const groups = [];
+  for (let task = schedule.take(); task >= 0; task = schedule.take()) groups.push(schedule.takeGroup(task, tasks));
+  expect(groups).toEqual([[0, 1], [2], [3, 4], [5], [6], [7]]);
 });
 
 test('a stream keeps its order but for large tasks, and waits for its reader', () => {

@@ -1,5 +1,6 @@
 // Preloaded into the command. The first worker to finish a task brings about the fault that FAULT names,
 // and the main thread holds back until then, so that it cannot do the whole job first.
+// A later worker dies if it is given the sample's `Order` again.
 
 const { existsSync, writeFileSync } = require('node:fs');
 const { isMainThread, parentPort, Worker } = require('node:worker_threads');
@@ -17,5 +18,11 @@ if (isMainThread) {
     if (process.env.FAULT === 'interrupt') process.kill(process.pid, 'SIGINT');
     writeFileSync(marker, '');
     throw new Error('out of luck');
+  };
+} else {
+  const { postMessage } = parentPort;
+  parentPort.postMessage = (message) => {
+    if (/class Order\b/.test(message.reply.piece.text)) throw new Error('out of luck');
+    postMessage.call(parentPort, message);
   };
 }

@@ -40,6 +40,10 @@ export interface ClassPart {
   designed?: readonly number[];
 }
 
+export function isWholeClass({ elsewhere, regenerated, designed }: ClassPart = {}): boolean {
+  return !elsewhere?.length && !regenerated?.length && designed === undefined;
+}
+
 /** Writes types and their members into one scope. */
 export class TypeWriter {
   /** Generated types and members that were left out, because nothing had referred to them by then. */
