@@ -34,6 +34,8 @@ function join(body: Body, { settings }: Context): void {
   const declared = new Set<Local>();
   const reaches = new Map<Local, boolean>();
   const hasDiscards = settings.version >= LanguageVersion.CSharp7;
+  const variableSlots = new Set<Local>();
+  for (const local of body.locals) if (local.stores + local.uses > 0 && !isUnread(local)) variableSlots.add(local.whole);
   let isChanged = false;
   const rejoin = (mention: NodeOf<Op.Local>): void => {
     const local = mention.operand;
@@ -53,7 +55,7 @@ function join(body: Body, { settings }: Context): void {
       const { op } = kid;
       if (op === Op.Local) {
         if (kid.operand.whole.parts !== 1) rejoin(kid);
-      } else if (op === Op.AddressOf && hasDiscards && isDiscarded(node, i)) {
+      } else if (op === Op.AddressOf && hasDiscards && isDiscarded(node, i, variableSlots)) {
         kid.kids[AddressOf.Place] = new Node(Op.Discard, kid.kids[AddressOf.Place].type, null, NO_KIDS);
         isChanged = true;
       } else if (op !== Op.Const) visit(kid);
@@ -63,9 +65,14 @@ function join(body: Body, { settings }: Context): void {
   if (isChanged) recount(body);
 }
 
-function isDiscarded(call: Node, index: number): boolean {
+/**
+ * A slot that holds a variable elsewhere is that variable here too. Native code, Visual Basic and F# may read an `out` argument, so
+ * `size = 256; Fill(out size);` is not `Fill(out _);`.
+ */
+function isDiscarded(call: Node, index: number, variableSlots: ReadonlySet<Local>): boolean {
   const [place] = call.kids[index].kids;
-  return place.op === Op.Local && isUnread(place.operand) && mayBeTemporary(place.operand) && isOutArgument(call, index);
+  if (place.op !== Op.Local || variableSlots.has(place.operand.whole)) return false;
+  return isUnread(place.operand) && mayBeTemporary(place.operand) && isOutArgument(call, index);
 }
 
 /** Whether `first` gets its value in a block that holds all of `later`. A `ref` variable cannot be declared without one. */
