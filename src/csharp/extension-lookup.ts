@@ -9,6 +9,7 @@ import { type Type, TypeKind } from '../symbols/type.ts';
 import type { TypeDef } from '../symbols/type-def.ts';
 import type { TypeSystem } from '../symbols/type-system.ts';
 import type { Accessibility } from './accessibility.ts';
+import { isUsableExtension } from './static-classes.ts';
 
 const EXTENSION = 'System.Runtime.CompilerServices.ExtensionAttribute';
 const STATIC_CLASS = TypeFlags.Abstract | TypeFlags.Sealed;
@@ -158,16 +159,18 @@ export class ExtensionLookup {
 
 function extensionsIn(def: TypeDef | null, name: string): readonly Method[] {
   const methods = def?.methodsNamed(name) ?? NO_METHODS;
-  return methods.length === 0 ? methods : methods.filter((method) => method.isExtension && method.parameterCount > 0);
+  return methods.length === 0 ? methods : methods.filter((method) => isUsableExtension(method) && method.parameterCount > 0);
 }
 
 function staticClassesOf(module: Module): Map<string, number[]> {
   const md = module.metadata;
   const byNamespace = new Map<string, number[]>();
-  // Visual Basic's modules are sealed but not abstract. Its assemblies refer to its runtime, or hold a part of it.
+  // Visual Basic's modules are sealed but not abstract, and F# takes any class. Their assemblies refer to a runtime, or hold a part of it.
   let mask: number = module.namespaces.has('Microsoft.VisualBasic.CompilerServices') ? TypeFlags.Sealed : STATIC_CLASS;
   for (let row = md.rowCount(Table.AssemblyRef); row > 0; row--) {
-    if (md.string(Col.AssemblyRefName, row).startsWith('Microsoft.VisualBasic')) mask = TypeFlags.Sealed;
+    const name = md.string(Col.AssemblyRefName, row);
+    if (name === 'FSharp.Core') mask = 0;
+    else if (name.startsWith('Microsoft.VisualBasic')) mask &= TypeFlags.Sealed;
   }
   for (let row = md.rowCount(Table.TypeDef); row > 0; row--) {
     const flags = md.get(Col.TypeDefFlags, row);

@@ -3,6 +3,8 @@
 //
 //   map@12-1    =>    map__12_1            Name@    =>    Name__            $VB$Local_x    =>    __VB__Local_x
 
+import type { Field } from '../../symbols/members.ts';
+
 const FSHARP = /^([^<>@]+)@(\d+(?:-\d+)?T?|DebugTypeProxy|)$/;
 const SPELLED_FSHARP = /^([^<>@]+)__(\d+(?:_\d+)?T?|DebugTypeProxy|)$/;
 const BASIC_FUNCTION = /^(_Closure|_Lambda)\$__([\w-]+)$/;
@@ -28,4 +30,9 @@ export function withSigns(text: string): string {
   const basic = SPELLED_BASIC_FUNCTION.exec(text);
   const parts = basic ?? SPELLED_FSHARP.exec(text);
   return parts ? `${parts[1]}${basic ? '$__' : '@'}${parts[2].replaceAll('_', '-')}` : text;
+}
+
+/** The one field of an F# reference cell. */
+export function isCellContents({ name, declaring }: Field): boolean {
+  return name === 'contents@' && declaring.fullName === 'Microsoft.FSharp.Core.FSharpRef`1';
 }

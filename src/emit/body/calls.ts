@@ -2,6 +2,7 @@ import { type Annotations, inferAnnotations, mayHideMeaning, NO_ANNOTATIONS, tup
 import { ConversionKind } from '../../csharp/conversion.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { assign, invoke, Kind, keyword, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { initializerOrder } from '../../ir/argument-order.ts';
@@ -107,7 +108,7 @@ function inferredAnnotations(method: Method, args: readonly Expr[]): Annotations
 function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly number[] | null): Expr {
   const method = node.operand;
   const list = new ArgumentList(em, method, node.kids, null, order);
-  if (list.hasFirst && method.isExtension && em.context.settings.raises('extensions') && (order === null || order[0] === 0)) {
+  if (list.hasFirst && isUsableExtension(method) && em.context.settings.raises('extensions') && (order === null || order[0] === 0)) {
     const asExtension = extensionCall(em, method, list);
     if (asExtension) return isSpanOfLiteral(em, node) ? asExtension.shortenedTo(list.first) : asExtension;
   }

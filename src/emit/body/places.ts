@@ -1,3 +1,4 @@
+import { isCellContents } from '../../compiler/names/signs.ts';
 import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
 import { Form } from '../../csharp/operand.ts';
@@ -12,6 +13,7 @@ import { StackKind, stackKind } from '../../ir/typing.ts';
 import { isIntegerCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
+import { frameworkType } from '../declarations/attribute-syntax.ts';
 import { isUnqualifiedField, memberName } from '../declarations/roles.ts';
 import { bindArguments } from './arguments.ts';
 import { castTo, exactly, hasUnknownBase, statically, unboxed } from './casts.ts';
@@ -207,9 +209,18 @@ function field(em: BodyEmitter, node: NodeOf<Op.Field>): Expr {
     const special = tupleElement(em, node) ?? decimalConstant(em, target);
     if (special) return special;
   }
+  if (isCellContents(target) && target.owner.def?.module !== em.system.main) return cellContents(em, node);
   if (isUnqualifiedField(em.context, target))
     return new Expr(memberName(em.scope, target), target.type.withoutRef).annotated(annotationThrough(em, target, null));
   return qualified(em, node, target, memberName(em.scope, target));
+}
+
+/** C# cannot spell the field of an F# reference cell, whose address F# takes. A `StrongBox` has the same layout. */
+function cellContents(em: BodyEmitter, { operand: target, kids }: NodeOf<Op.Field>): Expr {
+  em.mismatch(`the IL names the field ${target.name}`);
+  const box = frameworkType(em.scope, 'System.Runtime.CompilerServices', 'StrongBox`1').instantiate([target.type]);
+  const cell = em.value(kids[Instance.Receiver], target.owner);
+  return new Expr(member(unsafeCall(em, 'As', [box], [cell]), name('Value')), target.type);
 }
 
 const DECIMAL_FIELDS: Readonly<Record<string, string>> = { Zero: '0', One: '1', MinusOne: '-1' };

@@ -73,7 +73,9 @@ function defaultCharSet({ module }: Entity): CharSet | undefined {
 }
 
 export function addTypeFlags(scope: FileScope, def: TypeDef, into: Syntax[]): void {
-  if (def.flags & TypeFlags.Serializable && !def.isInterface) into.push(pseudo(scope, 'System', 'Serializable'));
+  // F# may keep the attribute beside its flag.
+  if (def.flags & TypeFlags.Serializable && !def.isInterface && !def.hasAttribute('System.SerializableAttribute'))
+    into.push(pseudo(scope, 'System', 'Serializable'));
   if (def.flags & TypeFlags.Import) into.push(pseudo(scope, INTEROP, 'ComImport'));
   if (def.flags & TypeFlags.SpecialName) into.push(pseudo(scope, COMPILER_SERVICES, 'SpecialName'));
   if (def.category === TypeCategory.Class || def.category === TypeCategory.Struct) addLayout(scope, def, into);

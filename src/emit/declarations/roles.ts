@@ -7,6 +7,7 @@ import type { Settings } from '../../csharp/settings.ts';
 import { keyword, name, type Syntax } from '../../csharp/syntax.ts';
 import type { Context } from '../../ir/context.ts';
 import { Access } from '../../metadata/flags.ts';
+import { Known } from '../../symbols/known.ts';
 import { Event, Field, type Member, Method, type Parameter, Property } from '../../symbols/members.ts';
 import type { FileScope } from '../file-scope.ts';
 import { noteConditionalUse } from './conditional-symbols.ts';
@@ -132,7 +133,9 @@ export function isSpelledAsAccessor(method: Method): boolean {
 
 function isDeclarable(member: Property | Event): boolean {
   if (member instanceof Event) return member.isMissing || (member.adder !== null && member.remover !== null);
-  return member.accessor !== null && (member.parameterTypes.length === 0 || member.isIndexer);
+  // An F# property of type `unit` has a getter that returns nothing.
+  if (member.accessor === null || member.getter?.returnType.known === Known.Void) return false;
+  return member.parameterTypes.length === 0 || member.isIndexer;
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { annotationOf, Nullability, nullabilityOf } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { Kind, keyword, keywordCall, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { wasScopedByDefault } from '../../ir/ref-safety.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
@@ -50,7 +51,7 @@ export function parameterList(scope: FileScope, method: Method, start = 0, end =
   const written = new Array<Syntax>(end - start);
   let mayHaveDefault = scope.context.settings.version >= LanguageVersion.CSharp4 && !method.isVarArg;
   for (let i = end - 1; i >= start; i--) {
-    const isReceiver = i === 0 && method.isExtension && scope.context.settings.raises('extensions');
+    const isReceiver = i === 0 && isUsableExtension(method) && scope.context.settings.raises('extensions');
     const node = parameterSyntax(scope, method, i, parameterName(method, i), mayHaveDefault && !isReceiver);
     mayHaveDefault &&= node.kids[2] !== NONE || (i === parameterTypes.length - 1 && parameters[i].isParams);
     written[i - start] = isReceiver ? syntax(Kind.Parameter, [modified('this', node.kids[0]), ...node.kids.slice(1)]) : node;

@@ -3,6 +3,7 @@
 import { hasGeneratedName, isFileLocal } from '../../compiler/names/types.ts';
 import { UNION_INTERFACE } from '../../compiler/shapes/unions.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import { canBeStatic, mayDeclareExtensions } from '../../csharp/static-classes.ts';
 import { invoke, Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Access } from '../../metadata/flags.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
@@ -24,9 +25,9 @@ export function ownTypeParameters(def: TypeDef): readonly Type[] {
   return def.type.args.slice(def.type.args.length - def.arity);
 }
 
-/** Visual Basic puts extension methods in a class that is only sealed. */
-function isExtensionModule({ isSealed, methods }: TypeDef): boolean {
-  return isSealed && methods.every((method) => method.isStatic) && methods.some((method) => method.isExtension);
+/** Visual Basic and F# put extension methods in classes that are not marked as static. */
+function isExtensionModule(def: TypeDef): boolean {
+  return mayDeclareExtensions(def) && def.methods.some((method) => method.isExtension);
 }
 
 /** From `public` up to, but without, `unsafe`. */
@@ -41,8 +42,7 @@ export function typeModifiers(scope: FileScope, def: TypeDef): string {
   if (def.category !== TypeCategory.Class) return words;
   if (!def.isStatic && isClosed(scope.context, def)) return `${words}closed `;
   if (!def.isStatic && !isExtensionModule(def)) return words + (def.isAbstract ? 'abstract ' : def.isSealed ? 'sealed ' : '');
-  const canBeStatic = version >= LanguageVersion.CSharp2 && def.interfaces.length === 0 && def.methods.every((method) => method.isStatic);
-  return words + (canBeStatic ? 'static ' : 'abstract ');
+  return words + (version >= LanguageVersion.CSharp2 && canBeStatic(def) ? 'static ' : 'abstract ');
 }
 
 export function typeKeyword(def: TypeDef, isRecord: boolean): string {

@@ -8,6 +8,7 @@ import { isInitAccessor } from '../../compiler/init-accessors.ts';
 import { REQUIRED, requiredAfter, requiredNames } from '../../compiler/required-members.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { unknownClassBefore } from '../../csharp/type-facts.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
 import { retire } from '../../ir/counts.ts';
@@ -174,7 +175,10 @@ export class InitializerItems {
 
   private bindsAsAdd(receiver: Type, { operand: method }: NodeOf<Op.Call>): boolean {
     const isEnumerable = receiver.known === Known.IEnumerable || receiver.allInterfaces.some((face) => face.known === Known.IEnumerable);
-    if (!isEnumerable || (method.isStatic && !(method.isExtension && this.cursor.context.settings.version >= LanguageVersion.CSharp6)))
+    if (
+      !isEnumerable ||
+      (method.isStatic && !(isUsableExtension(method) && this.cursor.context.settings.version >= LanguageVersion.CSharp6))
+    )
       return false;
     const types = method.isStatic ? method.parameterTypes.slice(1) : method.parameterTypes;
     return types.length > 0 && this.bindsWith(receiver, method, types);

@@ -1,6 +1,7 @@
 // The part of an expression that can follow `?.`: a chain of member accesses, calls and indexes, such as `.A.M()[0]` in `x?.A.M()[0]`.
 
 import { LanguageVersion } from '../../csharp/language.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import type { Body } from '../../ir/body.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
@@ -24,7 +25,7 @@ export interface Subject {
 function isReceiverFirst(method: Method, context: Context): boolean {
   if (!method.isStatic) return !method.isConstructor;
   const isExtensionProperty = method.declaring.isStatic && method.name.startsWith('get_') && context.settings.raises('extension-blocks');
-  return isExtensionProperty || (method.isExtension && context.settings.raises('extensions'));
+  return isExtensionProperty || (isUsableExtension(method) && context.settings.raises('extensions'));
 }
 
 function isLink(node: Node, context: Context): boolean {
@@ -106,7 +107,7 @@ export function isSurelyUnconditional(path: readonly Node[], { compiler }: Conte
   const receiver = access.kids[Instance.Receiver].type.withoutRef;
   if (access.operand.owner.isInterface && receiver.def !== null && !receiver.isInterface) return true;
   return access.operand.isStatic
-    ? !access.operand.isExtension
+    ? !isUsableExtension(access.operand)
     : !compiler.flowMayChange && skipsNullCheck(access) && access.has(Flag.Virtual) && !access.operand.isMissing;
 }
 

@@ -5,6 +5,7 @@
 //   F().Deconstruct(out t, out u); a = t; b = u;     =>    (a, b) = F();
 
 import { Operand } from '../../csharp/operand.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { elementsOf } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
@@ -69,7 +70,7 @@ function deconstructed(call: Node): Node {
       mayBeTemporary(local)
     );
   };
-  if ((method.isStatic && !method.isExtension) || !kids.slice(1).every(isFresh)) return NOP;
+  if ((method.isStatic && !isUsableExtension(method)) || !kids.slice(1).every(isFresh)) return NOP;
   return kids[Instance.Receiver].type.isByRef
     ? receiverValue(kids[Instance.Receiver])
     : kids[Instance.Receiver].op === Op.Box

@@ -2,6 +2,7 @@
 
 import { isBracketed } from '../../compiler/names/members.ts';
 import { Operator } from '../../csharp/operators.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { isVector } from '../../csharp/type-facts.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
@@ -283,7 +284,7 @@ export function isDeconstructCall(node: Node): boolean {
 }
 
 function givesParts(node: NodeOf<Op.Call>): boolean {
-  if (node.operand.isStatic && !node.operand.isExtension) return false;
+  if (node.operand.isStatic && !isUsableExtension(node.operand)) return false;
   const parts = node.operand.parameters.slice(node.operand.isStatic ? 1 : 0);
   return parts.every(({ refKind }) => refKind === RefKind.Out) && node.kids.slice(1).every(({ op }) => op === Op.AddressOf);
 }

@@ -3,6 +3,7 @@
 //   ws.Select(w => new { w, n = w.Length }).Where(t => t.n > 2).Select(t => t.w)    =>    from w in ws let n = w.Length where n > 2 select w
 
 import { isTransparentIdentifier } from '../../compiler/names/members.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { type Body, Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
@@ -46,7 +47,7 @@ function resultOf({ kids: [root] }: Node): Node {
 function linkAt(call: Node): Link | null {
   if (call.op !== Op.Call) return null;
   const shape = SHAPES.get(call.operand.name);
-  if (shape?.length !== call.kids.length || (call.operand.isStatic && !call.operand.isExtension)) return null;
+  if (shape?.length !== call.kids.length || (call.operand.isStatic && !isUsableExtension(call.operand))) return null;
   const args = call.kids.slice(1).map((kid) => (operationOf(kid)?.form === 'function' ? kid.kids[0] : kid));
   const fits = (arg: Node, i: number): boolean =>
     shape[i + 1] === 0 ||

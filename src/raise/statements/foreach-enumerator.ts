@@ -5,6 +5,7 @@
 
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Operand } from '../../csharp/operand.ts';
+import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference, statement } from '../../ir/build.ts';
 import { addLoad, retire } from '../../ir/counts.ts';
@@ -169,7 +170,7 @@ function picks(type: Type, method: Method, cursor: Cursor): boolean {
 
 function picksExtension(type: Type, method: Method, cursor: Cursor): boolean {
   const { binder, settings } = cursor.context;
-  if (settings.version < LanguageVersion.CSharp9 || !method.isExtension || isIndexed(type)) return false;
+  if (settings.version < LanguageVersion.CSharp9 || !isUsableExtension(method) || isIndexed(type)) return false;
   if (implementsKnown(type, method.name === 'GetEnumerator' ? Known.IEnumerable : Known.IAsyncEnumerable)) return false;
   return binder.resolveCall(siteOf(cursor.body, [method.declaring.namespace]), new Operand(type), method.name, []).best?.method === method;
 }

@@ -5,6 +5,7 @@ import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type MethodGroup } from '../../../csharp/operand.ts';
 import type { Receiver } from '../../../csharp/results.ts';
+import { isUsableExtension } from '../../../csharp/static-classes.ts';
 import { Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { localFunctionOf } from '../../../ir/closures.ts';
 import { isNull } from '../../../ir/match.ts';
@@ -67,7 +68,7 @@ function receivers(em: BodyEmitter, node: NodeOf<Op.Delegate>): (() => Receiver)
       () => node.constrained ?? method.owner,
     ];
   if (method.isStatic) {
-    if (!method.isExtension && !method.isMissing) throw new Error(`C# cannot bind a delegate to the first argument of ${method}`);
+    if (!isUsableExtension(method) && !method.isMissing) throw new Error(`C# cannot bind a delegate to the first argument of ${method}`);
     em.scope.importNamespace(method.declaring.namespace);
     const [first] = method.parameterTypes;
     const value = target.op === Op.Box ? unboxed(em, target) : em.typed(target, first);
