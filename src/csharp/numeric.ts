@@ -63,6 +63,8 @@ export function wrapSmallInteger(value: number, code: Known): number {
 }
 
 export function holdsInteger(code: Known, value: number | bigint): boolean {
+  // Every integer type holds these, and most constants are among them.
+  if (value >= 0 && value < 0x80) return true;
   const bits = (sizeOfCode(code) || 4) * 8;
   return isUnsignedCode(code) ? value >= 0 && value < 2 ** bits : value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1);
 }

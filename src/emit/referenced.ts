@@ -28,7 +28,7 @@ export function isFrameworkFile(system: TypeSystem, file: AssemblyFile): boolean
 /** Whether the file is part of .NET, and stands in for the .NET Standard or .NET Framework that the input's project is built against. */
 export function isOfOtherFramework(system: TypeSystem, file: AssemblyFile): boolean {
   const isDotnet = system.core?.name.startsWith('System.') === true && system.core !== system.main;
-  return isDotnet && isFrameworkFile(system, file) && projectTarget(system.main).family !== 'core';
+  return isDotnet && projectTarget(system.main).family !== 'core' && isFrameworkFile(system, file);
 }
 
 /** What the input refers to, and what those refer to in turn where `isFollowed`: the compiler may need any of them for a base type. */

@@ -120,7 +120,7 @@ function withNames(em: BodyEmitter, method: Method, args: readonly Expr[], skip:
 
 /** With `skip` 1, the first parameter is the receiver of an extension call. A name stays only if the call still binds to the method. */
 export function withLiteralsNamed(em: BodyEmitter, method: Method, bound: BoundArguments, skip = 0): BoundArguments {
-  const { args, receiver, withTypeArguments, isExpanded } = bound;
+  const { args } = bound;
   let hasBare = false;
   let hasCast = false;
   for (let i = 0; i < args.length; i++) {
@@ -128,7 +128,12 @@ export function withLiteralsNamed(em: BodyEmitter, method: Method, bound: BoundA
     if (kind === Kind.Keyword) hasBare ||= isBare(args[i]);
     else if (kind === Kind.Cast) hasCast ||= isCastNull(args[i]);
   }
-  if ((!hasBare && !hasCast) || em.isInTree || method.isMissing || method.isVarArg || bound.written.length !== args.length) return bound;
+  return hasBare || hasCast ? nameLiterals(em, method, bound, skip, hasCast) : bound;
+}
+
+function nameLiterals(em: BodyEmitter, method: Method, bound: BoundArguments, skip: number, hasCast: boolean): BoundArguments {
+  const { args, receiver, withTypeArguments, isExpanded } = bound;
+  if (em.isInTree || method.isMissing || method.isVarArg || bound.written.length !== args.length) return bound;
   if (em.version < LanguageVersion.CSharp4 || !em.context.settings.raises('arguments') || localFunctionOf(method)) return bound;
   // .NET has renamed some parameters of the earlier frameworks.
   if (!hasOwnParameters(em, method, bound) || isOfOtherFramework(em.system, method.module.file)) return bound;

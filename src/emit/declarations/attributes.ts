@@ -2,7 +2,7 @@
 
 import { print } from '../../csharp/print/index.ts';
 import { comment, Kind, NO_SYNTAX, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
-import type { Body } from '../../ir/body.ts';
+import { type Body, Feature } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
 import { MethodImplFlags } from '../../metadata/flags.ts';
 import { Col } from '../../metadata/schema.ts';
@@ -42,11 +42,14 @@ export enum Implied {
   Union = 1 << 9,
   /** The marker that Mono's compiler puts on an iterator method. */
   Hidden = 1 << 10,
+  /** The flag for zeroed memory, of code that has no `stackalloc`. */
+  Zeroing = 1 << 11,
 }
 
-/** What the compiler puts on a method because of its state machine. */
-export function impliedByBody({ isAsync, wasStateMachine }: Body, { compiler }: Context): number {
-  if (!wasStateMachine) return Implied.Nothing;
+/** What needs no attribute, given a method's code. Most of it is what the compiler puts on a method because of its state machine. */
+export function impliedByBody(body: Body, { compiler }: Context): number {
+  if (!body.wasStateMachine) return body.has(Feature.LocalAlloc) ? Implied.Nothing : Implied.Zeroing;
+  const { isAsync } = body;
   if (compiler.hidesMachinesFromDebugger) return Implied.StateMachine | (isAsync ? Implied.StepThrough : Implied.Hidden);
   return Implied.StateMachine | (isAsync && compiler.isDebugBuild ? Implied.StepThrough : Implied.Nothing);
 }
@@ -137,7 +140,7 @@ function addFlags(scope: FileScope, entity: Entity, implied: number, into: Synta
   else if (entity instanceof Method && !(implied & Implied.Regenerated)) {
     const synchronized = implied & Implied.Synchronized ? MethodImplFlags.Synchronized : 0;
     addMethodFlags(scope, entity, synchronized | (implied & Implied.RuntimeCode ? MethodImplFlags.Runtime : 0), into);
-    addZeroing(scope, entity, into);
+    if (!(implied & Implied.Zeroing)) addZeroing(scope, entity, into);
     if (implied & Implied.StateMachine) addAsyncForm(scope, entity, into);
   }
 }

@@ -14,6 +14,7 @@ import type { TypeDef } from '../../symbols/type-def.ts';
 import { BodyEmitter } from '../body/emitter.ts';
 import type { FileScope } from '../file-scope.ts';
 import { withOneRadix } from '../radix.ts';
+import { Implied, impliedByBody } from './attributes.ts';
 import { hasEmptyConstructor, mayRunAfter } from './base-constructors.ts';
 import { reportMismatch } from './failures.ts';
 import { storedField, variableOf } from './initializers.ts';
@@ -65,14 +66,16 @@ export function constructorCode(scope: FileScope, body: Body, mayClear: boolean)
   const all = body.root.kids.filter((statement) => !isEmptyStatement(statement));
   const finish = (statements: Node[], initializer: Syntax, helper = NONE, note = NONE): ConstructorCode => {
     const written = withOneRadix(scope, () => withUnsafeConfined(scope, () => emitter.block(block(statements), true)));
-    const code = { ...NO_CODE, initializer, body: note === NONE ? written : syntax(Kind.Block, [note, ...written.kids]) };
+    const noted = note === NONE ? written : syntax(Kind.Block, [note, ...written.kids]);
+    const code = { body: noted, initializer, isAsync: false, implied: impliedByBody(body, scope.context) & Implied.Zeroing };
     return { code, helper, isUnsafe: takeUnsafeWord(scope) !== '' };
   };
   const at = all.findIndex(isChainCall);
   if (at < 0 && skipsBaseConstructor(body, all))
     return finish(all, NONE, NONE, reportMismatch(scope, body.method, 'the IL calls no base constructor'));
   if (at < 0) return mayClear && isClearing(all[0]) ? finish(all.slice(1), invoke(keyword('this'), [])) : finish(all, NONE);
-  const [call, after] = [expectOp(all[at], Op.Call), all.slice(at + 1)];
+  const call = expectOp(all[at], Op.Call);
+  const after = all.slice(at + 1);
   const before = all.slice(0, at).filter((statement) => !passConstant(statement, call));
   if (before.length === 0) return finish(after, constructorInitializer(emitter, call));
 

@@ -119,7 +119,7 @@ export function constructorDeclaration(scope: FileScope, method: Method, code: M
   return within(scope, method, () => {
     scope.usedUnsafe ||= isUnsafe;
     const parameters = parameterList(scope, method);
-    const attributes = preamble(attributeLists(scope, method));
+    const attributes = preamble(attributeLists(scope, method, code.implied));
     const modifiers = (method.isStatic ? 'static ' : ACCESS_WORDS[method.access]) + externWord(method) + takeUnsafeWord(scope);
     const title = name(typeName(scope, method.declaring), method);
     return syntax(Kind.MethodDeclaration, [attributes, NONE, title, parameters, code.initializer, NONE, code.body], modifiers.trimEnd());

@@ -10,7 +10,7 @@ import type { FileScope } from '../file-scope.ts';
 import { attributeList, attributeLists, Implied, joined, preamble } from './attributes.ts';
 import { isWrittenAsInit } from './init-or-set.ts';
 import { type Initializer, initializerValue } from './initializers.ts';
-import { methodCode, NO_CODE, within } from './method-code.ts';
+import { type MethodCode, methodCode, NO_CODE, within } from './method-code.ts';
 import { methodAttributes } from './methods.ts';
 import {
   ACCESS_WORDS,
@@ -25,6 +25,8 @@ import { planOf } from './plan.ts';
 import { COMPILER_SERVICES, pseudo, stringLiteral } from './pseudo-attributes.ts';
 import { declaredName } from './roles.ts';
 import { declaredType, implementedInterface, modified, parameterList, returnType } from './signatures.ts';
+
+const AUTOMATIC: MethodCode = { ...NO_CODE, implied: Implied.Zeroing };
 
 export function requiredWord(scope: FileScope, entity: Entity): string {
   const isRequired = entity.hasAttribute(REQUIRED);
@@ -43,7 +45,9 @@ function accessorDeclaration(scope: FileScope, owner: Property | Event, accessor
     const isAutomatic = planOf(scope.context, accessor.declaring).isAutomatic(accessor);
     const word = accessorWord(scope, owner, accessor);
     const isAlone = !(owner instanceof Event) && owner.setter === null;
-    const { body, implied } = isAutomatic ? NO_CODE : methodCode(scope, code, isAlone ? LanguageVersion.CSharp6 : LanguageVersion.CSharp7);
+    const { body, implied } = isAutomatic
+      ? AUTOMATIC
+      : methodCode(scope, code, isAlone ? LanguageVersion.CSharp6 : LanguageVersion.CSharp7);
     const isGenerated = isAutomatic || (accessor.isCompilerGenerated && !scope.context.settings.isLoweredView);
     let attributes = methodAttributes(scope, code, implied | (isGenerated ? Implied.Generated : Implied.Nothing));
     const value = word === 'get' ? undefined : code.parameters.at(-1);

@@ -40,7 +40,7 @@ function isMarked(method: Method): boolean {
 
 /** Adds the attribute where the flag is clear without it. With no such attribute at hand, zeroes are as good as any other contents. */
 export function addZeroing(scope: FileScope, method: Method, into: Syntax[]): void {
-  if (!method.hasBody || !unlessDamaged(() => allocatesOnStack(method)) || hasGeneratedName(method)) return;
+  if (!method.hasBody || hasGeneratedName(method) || !unlessDamaged(() => allocatesOnStack(method))) return;
   const { initLocals } = method.readBody();
   if (initLocals !== isMarked(method)) return;
   const attribute = frameworkType(scope, NAMESPACE, SKIP);
