@@ -46,6 +46,6 @@ export function textWithDebugInfo(engine: Engine, work: Work): { text: string; u
   const recorder = new Recorder(false);
   const unit = emitRecorded(engine, work, recorder);
   if (unit === null) return null;
-  const printed = printWithSpans(unit.syntax, recorder.wordings);
+  const printed = printWithSpans(unit.syntax, recorder.wordings, false);
   return { text: printed.text, unit, debugInfo: documentInfoOf(unit.syntax, printed, recorder) };
 }

@@ -34,7 +34,7 @@ export class SequencePoints {
   /** Gives an instruction of the text to its step, or to the operand that it is in where a chain of `&&` or `||` has one on each line. */
   readonly widenToStop = (instruction: Owned): void => {
     let span = instruction.owner;
-    if (span === null || instruction.isImplied) return;
+    if (span === null || span.role !== Role.Expression || instruction.isImplied) return;
     for (let { parent } = span; span.role === Role.Expression && parent !== null; span = parent, { parent } = span) {
       const op = parent.node?.op;
       if ((op === Op.AndAlso || op === Op.OrElse) && this.tree.lineEnd(parent.start) < span.start) break;

@@ -64,6 +64,7 @@ function itemOf(node: Node, parent: Item | null): Item {
 
 function statementOf(root: Node): Statement {
   const items = [itemOf(root, null)];
+  if (root.kids.length === 0) return items;
   const nodes = [root];
   for (let i = 0; i < nodes.length; i++) {
     const { kids } = nodes[i];

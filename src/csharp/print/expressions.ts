@@ -15,7 +15,7 @@ export function expression(w: Writer, node: Syntax): void {
   if (node.kind > Kind.Literal) {
     if (w.isFlat) compound(w, node, false);
     else measured(w, node, roomAfter(node, w.room - 1));
-  } else if (w.spans === null && node.kids.length === 0) w.text += node.text;
+  } else if (w.isPlain && node.kids.length === 0) w.text += node.text;
   else word(w, node, false);
 }
 
@@ -43,7 +43,7 @@ export function operand(w: Writer, node: Syntax, minimum: Precedence): void {
 
 /** The name in a declaration. */
 export function declared(w: Writer, node: Syntax): void {
-  if (node.kind === Kind.Name && w.spans !== null) word(w, node, true);
+  if (node.kind === Kind.Name && !w.isPlain) word(w, node, true);
   else expression(w, node);
 }
 
@@ -55,11 +55,11 @@ function spanKindOf({ kind, text, symbol }: Syntax): SpanKind {
 
 /** A name, keyword or literal, or nothing. */
 function word(w: Writer, node: Syntax, isDeclaration: boolean): void {
-  if (w.spans === null) w.put(node.text);
-  else if (node.kind !== Kind.None) {
-    w.token(node.text, spanKindOf(node), node.symbol, isDeclaration);
-    if (!isDeclaration) w.mark(node, w.text.length - node.text.length);
-  }
+  if (node.kind === Kind.None) return;
+  const start = w.text.length;
+  if (w.spans === null) w.text += node.text;
+  else w.token(node.text, spanKindOf(node), node.symbol, isDeclaration);
+  if (!isDeclaration && w.marked?.has(node)) w.mark(node, start);
   if (node.kids.length > 0) typeArguments(w, node.kids);
 }
 

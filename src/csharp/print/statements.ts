@@ -26,9 +26,12 @@ export function block(w: Writer, node: Syntax): void {
 }
 
 function braces(w: Writer, node: Syntax): void {
+  const { spans } = w;
+  if (!w.hasSpansInBlocks) w.spans = null;
   w.open('{');
   statements(w, node.kids, 0);
   w.close('}');
+  w.spans = spans;
 }
 
 export function endsWithBrace({ kind }: Syntax): boolean {

@@ -44,13 +44,17 @@ export class Writer {
   isFlat = false;
   /** Set inside an interpolation, where even a block must stay on its line. */
   isOneLine = false;
-  readonly spans: Span[] | null;
+  /** Set where only the text is wanted of each word. */
+  readonly isPlain: boolean;
+  spans: Span[] | null;
+  hasSpansInBlocks = true;
   parts: Part[] | null = null;
   marked: Marked | null = null;
   /** The length that the text has when this line is full. */
   lineEnd = LINE_WIDTH;
 
   constructor(spans: Span[] | null) {
+    this.isPlain = spans === null;
     this.spans = spans;
   }
 
@@ -75,7 +79,7 @@ export class Writer {
 
   /** Notes where a node was printed, if that is wanted. Hot paths test `marked` first, which saves the call. */
   mark(node: Syntax, start: number): void {
-    if (this.marked?.has(node)) this.part(PartKind.Marked, node, start);
+    if (this.marked?.has(node)) this.parts?.push({ kind: PartKind.Marked, node, start, end: this.text.length });
   }
 
   put(text: string): void {
