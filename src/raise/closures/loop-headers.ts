@@ -39,16 +39,17 @@ export function keepTestsInScope(body: Body, { system }: Context): void {
 
 /** `for` loops are made after scopes are marked, so this runs later. */
 export function settleLoopHeaders(body: Body): void {
-  if (routineOf(body)?.callees.size) visit(body.root, body, false);
+  if (routineOf(body)?.callees.size) visit(body.root, body, null);
 }
 
-function visit(node: Node, body: Body, isInLoop: boolean): void {
+/** `loopBlock` is the block of the innermost loop around the node. */
+function visit(node: Node, body: Body, loopBlock: Node | null): void {
   if (node.op === Op.Block && node.kids.some(isLoop))
-    node.kids = expand(node.kids, (kid, i) => settle(kid, node.kids[i - 1] ?? NOP, body, isInLoop));
+    node.kids = expand(node.kids, (kid, i) => settle(kid, node.kids[i - 1] ?? NOP, body, loopBlock));
   const { kids } = node;
   for (let i = 0; i < kids.length; i++) {
     if (!holdsBlocks(kids[i])) continue;
-    visit(kids[i], body, isInLoop || isLoop(node));
+    visit(kids[i], body, isLoop(node) ? kids[i] : loopBlock);
     if (node.op === Op.Block && kids[i].op === Op.Block && kids[i].kids.length === 2 && isCounterScope(kids[i].kids[0], kids[i].kids[1]))
       kids[i] = kids[i].kids[1];
   }
@@ -66,7 +67,7 @@ function isCounterScope(marker: Node, loop: Node): boolean {
   return !loop.kids.some((part) => hasLambda(part, true, (on) => on === closure));
 }
 
-function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node[] {
+function settle(node: Node, previous: Node, body: Body, loopBlock: Node | null): Node[] {
   if (node.op !== Op.For && node.op !== Op.Foreach) return [node];
   const [start] = node.kids;
   const counter = counterOf(node);
@@ -74,8 +75,12 @@ function settle(node: Node, previous: Node, body: Body, isInLoop: boolean): Node
   // A struct closure is never allocated, so the place of its marker tells nothing.
   const marker = own?.marker && own.offset < 0 ? own.marker : previous;
   const isEarlier = own?.marker && (own.marker.operand as Local[]).includes(counter as Local) && !isCounterScope(marker, node);
-  const wouldBeCached =
-    !isInLoop && hasLambda(start, false, (on) => on !== own && on.owner?.body === body && isRoslynClosureName(on.def.name));
+  const isMadeWithin = ({ repeatedBy }: Closure): boolean => loopBlock === null || repeatedBy.includes(loopBlock);
+  const wouldBeCached = hasLambda(
+    start,
+    false,
+    (on) => on !== own && on.owner?.body === body && isRoslynClosureName(on.def.name) && isMadeWithin(on),
+  );
   if (!isEarlier && !wouldBeCached) return [node];
   if (node.op === Op.For) {
     if (counter) counter.isCounter = false;
