@@ -29,6 +29,7 @@ import { AddressOf, Assign, Conditional, Deref } from '../../ir/parts.ts';
 import { isReadOnlyPlace } from '../../ir/read-only.ts';
 import { isUnnamed, isUnnamedSlot, mayBeTemporary } from '../../ir/temporaries.ts';
 import { contains } from '../../ir/walk.ts';
+import { TypeFlags } from '../../metadata/flags.ts';
 import { Known } from '../../symbols/known.ts';
 import { RefKind } from '../../symbols/members.ts';
 import { TypeKind } from '../../symbols/type.ts';
@@ -193,7 +194,9 @@ function hasValueOverload({ operand: method }: NodeOf<Calling>, index: number): 
  * and for a query's variables.
  */
 function isDefensiveCopy({ previous, body }: Cursor, copy: Local, value: Node, user: Node): boolean {
-  const isCompilers = storedLocal(previous)?.inlining === Inlining.Free || (value.op === Op.Field && copy.whole.parts > 1);
+  // Field initializers have no variables of the author's.
+  const isInitializer = body.method.isStaticConstructor && (body.method.declaring.flags & TypeFlags.BeforeFieldInit) !== 0;
+  const isCompilers = isInitializer || storedLocal(previous)?.inlining === Inlining.Free || (value.op === Op.Field && copy.whole.parts > 1);
   if (!isCompilers || user.op === Op.Field || user.op === Op.New) return false;
   if (value.op === Op.Local) {
     const { isParameter, isCaptured, stores, addresses } = value.operand;
