@@ -121,7 +121,7 @@ export class ProjectJob extends Job {
     return [
       ...(helpers === '' ? [] : [{ path: HELPERS_PATH, content: helpers }]),
       ...assets,
-      { path: project.path, content: project.text },
+      { path: project.path, content: project.text(this.report.failures) },
     ];
   }
 

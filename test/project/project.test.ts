@@ -8,6 +8,7 @@ import { resxOf } from '../../src/emit/project/resx.ts';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
+import { assemble } from '../support/ilasm.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { requireSdk } from '../support/sdk.ts';
 
@@ -85,6 +86,22 @@ describeWithSdk('a project', () => {
       class Quiet {}`);
     expect(files['Loud.cs']).toMatch(/^#define TRACE\n/);
     expect(files['Quiet.cs']).not.toContain('#define');
+  });
+
+  test.for([
+    ['cpblk', true],
+    ['pop pop pop', false],
+  ] as const)('for .NET Framework names the package of `Unsafe` if `%s` needs it', async ([code, isNeeded]) => {
+    const source = `.assembly extern mscorlib { .ver 4:0:0:0 }
+      .assembly Test {
+        .custom instance void [mscorlib]System.Runtime.Versioning.TargetFrameworkAttribute::.ctor(string) = { string('.NETFramework,Version=v4.8') }
+      }
+      .class Blocks extends [mscorlib]System.Object {
+        .method static void Copy(void* target, void* source) { ldarg.0 ldarg.1 ldc.i4.8 ${code} ret }
+      }`;
+    const folder = scratchFolder();
+    unlower([await assemble(source), '-p', '-o', folder]);
+    expect(filesUnder(folder)['Test.csproj'].includes('Include="System.Runtime.CompilerServices.Unsafe"')).toBe(isNeeded);
   });
 
   test('embeds a resource under its own name, which stays text to the build', async () => {

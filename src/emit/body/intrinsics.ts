@@ -22,7 +22,7 @@ import type { Local } from '../../ir/body.ts';
 import { localFunctionOf } from '../../ir/closures.ts';
 import { isPure } from '../../ir/evaluation-order.ts';
 import { isIntrinsic, needsLambda } from '../../ir/intrinsics.ts';
-import { isTypeChecked } from '../../ir/match.ts';
+import { isCall, isTypeChecked } from '../../ir/match.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Argument } from '../../ir/parts.ts';
 import { isRefStruct } from '../../ir/ref-safety.ts';
@@ -98,7 +98,9 @@ function callIndirect(em: BodyEmitter, node: NodeOf<Op.CallIndirect>): Expr {
   return new Expr(callThrough(em, pointerAs(em, pointer, type), type, node.kids), node.type.withoutRef);
 }
 
-function hasEffect({ op }: Node): boolean {
+function hasEffect(node: Node): boolean {
+  const { op } = node;
+  if (node.type.isPointer && isCall(node, Known.IntPtr, 'op_Explicit')) return false;
   return op === Op.Call || op === Op.CallIndirect || op === Op.New || op === Op.Property || op === Op.Assign || op === Op.CompoundAssign;
 }
 

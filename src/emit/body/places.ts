@@ -104,7 +104,9 @@ function element(em: BodyEmitter, node: Node): Expr {
   const wanted = node.type.arrayOf(indexes.length > 1 ? indexes.length : 0);
   let target = array(em, source, wanted);
   const held = target.type?.element ?? node.type;
-  if (held !== node.type && source.type.element !== node.type) target = retypedArray(em, target, held, wanted);
+  // Hand-written IL may use the instructions of a vector on an array of more dimensions.
+  if (indexes.length === 1 && (target.type?.rank ?? 0) > 1) target = new Expr(unsafeCall(em, 'As', [wanted], [target.syntax]), wanted);
+  else if (held !== node.type && source.type.element !== node.type) target = retypedArray(em, target, held, wanted);
   if (held.hasPointer) em.scope.usedUnsafe = true;
   const written = syntax(
     Kind.Index,

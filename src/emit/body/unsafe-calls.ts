@@ -3,13 +3,20 @@
 import { invoke, type Syntax } from '../../csharp/syntax.ts';
 import { targetOf } from '../../symbols/target.ts';
 import type { Type } from '../../symbols/type.ts';
+import type { Failure } from '../declarations/failures.ts';
 import type { BodyEmitter } from './emitter.ts';
 
 const NAMESPACE = 'System.Runtime.CompilerServices';
 const PACKAGES_WITH_UNSAFE = ['System.Runtime.CompilerServices.Unsafe', 'System.Memory', 'System.Threading.Tasks.Extensions'];
 
+const WITHOUT_UNSAFE = 'the IL runs without Unsafe.';
+
+export function isForLackOfUnsafe({ reason }: Failure): boolean {
+  return reason.includes(WITHOUT_UNSAFE);
+}
+
 export function unsafeCall(em: BodyEmitter, method: string, typeArguments: readonly Type[], args: readonly Syntax[]): Syntax {
-  if (!hasUnsafe(em, method)) em.mismatch(`the IL runs without Unsafe.${method}, which its framework lacks`);
+  if (!hasUnsafe(em, method)) em.mismatch(`${WITHOUT_UNSAFE}${method}, which its framework lacks`);
   return invoke(em.staticMember(NAMESPACE, 'Unsafe', method, typeArguments), args);
 }
 

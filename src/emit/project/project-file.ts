@@ -12,6 +12,8 @@ import type { Method } from '../../symbols/members.ts';
 import type { Module } from '../../symbols/module.ts';
 import { projectTarget, type Target } from '../../symbols/target.ts';
 import { assemblyNamed } from '../../xaml/vocabulary.ts';
+import { isForLackOfUnsafe } from '../body/unsafe-calls.ts';
+import type { Failure } from '../declarations/failures.ts';
 import { usesNullableAnnotations } from '../declarations/nullable-context.ts';
 import { type Asset, imageAssets } from './assets.ts';
 import { contentOf } from './content.ts';
@@ -21,7 +23,7 @@ import { type PathClaims, type ProjectFile, safeFileName } from './files.ts';
 import { moniker, platformOf, usesWindowsForms } from './frameworks.ts';
 import type { Generators } from './generators.ts';
 import { beforeCompile, escapeValue, group, type Setting } from './msbuild.ts';
-import { assemblyNameAt, DESKTOP_FRAMEWORK, ProjectReferences, type ReferenceOptions, WEB_FRAMEWORK } from './references.ts';
+import { assemblyNameAt, DESKTOP_FRAMEWORK, ProjectReferences, packageItem, type ReferenceOptions, WEB_FRAMEWORK } from './references.ts';
 import { Need } from './resx-values.ts';
 import { runtimeSettings } from './runtime-settings.ts';
 import type { WpfProject } from './wpf.ts';
@@ -58,6 +60,8 @@ const PROCESSORS = new Map([
 const OF_WPF =
   /^(Presentation|UIAutomation|WindowsBase$|WindowsFormsIntegration$|ReachFramework$|System\.(Xaml|Printing|Windows\.(Controls|Input|Presentation)))/;
 const RESOURCE_PACKAGE = { id: 'System.Resources.Extensions', version: '8.0.0' };
+/** The last version that still runs on .NET Standard 1.0 and .NET Framework 4.5. */
+const UNSAFE_PACKAGE = { id: 'System.Runtime.CompilerServices.Unsafe', version: '5.0.0' };
 const APPLICATION_PARTS = 'Microsoft.AspNetCore.Mvc.ApplicationParts';
 const REQUIRES_32_BITS = 0x2;
 const PREFERS_32_BITS = 0x20000;
@@ -166,13 +170,13 @@ function webSettings({ assembly }: Module): Setting[] {
   return settings;
 }
 
-/** `assets` are the other files that it names, to be written beside it. */
+/** `assets` are the other files that it names, to be written beside it. `text` is asked for last, once the sources' failures are known. */
 export function projectFile(
   context: Context,
   plan: ProjectPlan,
   options: ReferenceOptions,
   published: Publication | null,
-): { path: string; text: string; assets: Asset[]; notes: string[] } {
+): { path: string; text: (failures: readonly Failure[]) => string; assets: Asset[]; notes: string[] } {
   const { system } = context;
   const { main } = system;
   const { wpf, claims } = plan;
@@ -221,12 +225,14 @@ export function projectFile(
   if (lacksPackage) references.addPackage(RESOURCE_PACKAGE.id, RESOURCE_PACKAGE.version, assetsUsed);
   if (resources.need !== Need.Nothing && target.family !== 'core') settings.push(['GenerateResourceUsePreserializedResources', 'true']);
   const unpublished = isWeb ? resources.assets.filter(({ path }) => /\.(json|config)$/i.test(path)) : [];
-  const groups = [
+  const unsafePackage = (failures: readonly Failure[]): string[] =>
+    failures.some(isForLackOfUnsafe) && !references.has(UNSAFE_PACKAGE.id) ? [packageItem(UNSAFE_PACKAGE.id, UNSAFE_PACKAGE.version)] : [];
+  const groups = (failures: readonly Failure[]): string[] => [
     group(
       'PropertyGroup',
       settings.map(([name, value]) => `<${name}>${value}</${name}>`),
     ),
-    group('ItemGroup', [...references.items, ...compilerItems(context, target)]),
+    group('ItemGroup', [...references.items, ...unsafePackage(failures), ...compilerItems(context, target)]),
     group('ItemGroup', [...resources.items, ...unpublished.map(({ path }) => `<Content Remove="${escapeValue(path)}" />`)]),
     group('ItemGroup', wpf?.items ?? []),
     group('ItemGroup', [...content.items, ...runtime.items]),
@@ -237,7 +243,7 @@ export function projectFile(
   ];
   return {
     path: projectFileName(main),
-    text: `<Project Sdk="Microsoft.NET.Sdk${isWeb ? '.Web' : ''}">\n${groups.join('')}</Project>\n`,
+    text: (failures) => `<Project Sdk="Microsoft.NET.Sdk${isWeb ? '.Web' : ''}">\n${groups(failures).join('')}</Project>\n`,
     assets: [...own, ...resources.assets, ...(wpf?.assets ?? []), ...content.assets],
     notes:
       lacksPackage && resources.changesReader

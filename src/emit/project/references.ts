@@ -202,6 +202,6 @@ export class ProjectReferences {
   }
 }
 
-function packageItem(id: string, version: string, assets = PACKAGE_ASSETS): string {
+export function packageItem(id: string, version: string, assets = PACKAGE_ASSETS): string {
   return `<PackageReference Include="${escapeValue(id)}" Version="${version.split('*').map(escapeValue).join('*')}" ${assets} />`;
 }
