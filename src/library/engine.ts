@@ -1,5 +1,6 @@
 import { symbolAt } from '../analysis/describe.ts';
 import { excerptsOf } from '../analysis/excerpts.ts';
+import type { FlatCode } from '../analysis/origins/recorder.ts';
 import { simplifiers } from '../compiler/shapes/words.ts';
 import { versionOfInput } from '../csharp/input-version.ts';
 import { print } from '../csharp/print/index.ts';
@@ -39,6 +40,8 @@ export class Engine {
   private cachedContext: Context | null = null;
   private listing: Listing | null = null;
   private missingSoFar = 0;
+  /** Set while several works run together. */
+  private sharedFlatCode: FlatCode | undefined;
 
   constructor(file: AssemblyFile, resolver: ReferenceResolver, style: EngineStyle) {
     this.system = namedSystem(file, resolver, style.naming);
@@ -51,6 +54,7 @@ export class Engine {
     this.system = namedSystem(this.system.main.file, this.resolver, this.style.naming);
     this.cachedContext = null;
     this.listing = null;
+    this.sharedFlatCode = undefined;
     this.missingSoFar = 0;
   }
 
@@ -80,11 +84,14 @@ export class Engine {
   runTogether(works: readonly Work[], palette: Palette | null = null): Piece[] {
     const runEach = (): Piece[] => works.map((work) => this.run(work, palette));
     if (works.length === 1) return runEach();
+    this.sharedFlatCode = new Map();
     try {
       const defs = works.flatMap(wholeTypesOf).map((token) => this.system.main.typeDef(rowOf(token)));
       return expectingBodies(this.context, defs, runEach);
     } catch {
       return runEach();
+    } finally {
+      this.sharedFlatCode = undefined;
     }
   }
 
@@ -140,7 +147,7 @@ export class Engine {
   }
 
   private withDebugInfo(work: Work): Piece {
-    const written = textWithDebugInfo(this, work);
+    const written = textWithDebugInfo(this, work, this.sharedFlatCode);
     if (written === null) return EMPTY;
     const { text, unit, debugInfo } = written;
     return { ...EMPTY, text, failures: unit.failures, debugInfo, missingReferences: this.newlyMissing() };

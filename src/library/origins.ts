@@ -1,6 +1,6 @@
 import { documentInfoOf } from '../analysis/debugging/index.ts';
 import { type Origins, originsOf } from '../analysis/origins/index.ts';
-import { Recorder } from '../analysis/origins/recorder.ts';
+import { type FlatCode, Recorder } from '../analysis/origins/recorder.ts';
 import { printWithSpans, type Span } from '../csharp/print/index.ts';
 import type { Part } from '../csharp/print/parts.ts';
 import { Kind, type Syntax, syntax } from '../csharp/syntax.ts';
@@ -42,8 +42,12 @@ export function textWithOrigins(engine: Engine, work: Work, { heading = [] }: Or
 }
 
 /** The same C#, with what a PDB says of it. Null where the work has none. */
-export function textWithDebugInfo(engine: Engine, work: Work): { text: string; unit: Unit; debugInfo: DocumentInfo } | null {
-  const recorder = new Recorder(false);
+export function textWithDebugInfo(
+  engine: Engine,
+  work: Work,
+  flatCode?: FlatCode,
+): { text: string; unit: Unit; debugInfo: DocumentInfo } | null {
+  const recorder = new Recorder(false, flatCode);
   const unit = emitRecorded(engine, work, recorder);
   if (unit === null) return null;
   const printed = printWithSpans(unit.syntax, recorder.wordings, false);

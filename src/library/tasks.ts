@@ -28,6 +28,8 @@ export interface Task {
 
 /** The tokens of the types that the work writes with all their members. */
 export function wholeTypesOf(work: Work): readonly number[] {
+  if (work.kind === 'debug') return wholeTypesOf(work.of);
+  if (work.kind === 'lines') return [work.token];
   return work.kind === 'types' && isWholeClass(work.part) ? work.tokens : [];
 }
 

@@ -114,7 +114,7 @@ export function methodOrigins(tree: SpanTree, recorder: Recorder, refine: Refine
   const unprinted = new Set<Method>();
   for (const claims of new Claims(tree, recorder).methods.values()) {
     const { method, body, home } = claims;
-    if (method.hasBody) methods.set(method, runsOf(new Owners(tree, claims, recorder.flatCodeOf(method)), claims, refine));
+    if (method.hasBody) methods.set(method, runsOf(new Owners(tree, claims, recorder.takeFlatCode(method)), claims, refine));
     if (body.sources === null) continue;
     for (const declared of [body.method.definition, method.declaring]) {
       homes.set(declared, home);

@@ -7,25 +7,31 @@ import type { Method } from '../../symbols/members.ts';
 import { type Statement, statementsOf } from './items.ts';
 import type { Spelling, Wording } from './spans.ts';
 
+export type FlatCode = Map<Method, readonly Statement[]>;
+
 /** Notes what each method was imported as, and which syntax the emitter writes for which node. */
 export class Recorder implements Observer {
   readonly wordings = new Map<Syntax, Wording>();
   readonly lastSpellings = new Map<Node, Spelling>();
   /** Whether each name and literal gets a span. A PDB needs none, and they are most of the work. */
   readonly notesNames: boolean;
-  private readonly flatCode = new Map<Method, readonly Statement[]>();
+  private readonly flatCode: FlatCode;
 
-  constructor(notesNames: boolean) {
+  /** Texts whose methods are raised together share their `flatCode`. */
+  constructor(notesNames: boolean, flatCode: FlatCode = new Map()) {
     this.notesNames = notesNames;
+    this.flatCode = flatCode;
   }
 
   imported({ method, root }: Body): void {
     this.flatCode.set(method.definition, statementsOf(root));
   }
 
-  /** Code that was simplified, or raised before the recording began, is imported now. */
-  flatCodeOf(method: Method): readonly Statement[] {
-    return this.flatCode.get(method) ?? statementsOf(importBody(method).root);
+  /** The caller may change it. Code that was simplified, or raised before the recording began, is imported now. */
+  takeFlatCode(method: Method): readonly Statement[] {
+    const recorded = this.flatCode.get(method);
+    this.flatCode.delete(method);
+    return recorded ?? statementsOf(importBody(method).root);
   }
 
   written(syntax: Syntax, node: Node, body: Body): void {
