@@ -1,7 +1,7 @@
 // The places where C# lets a variable be declared in passing.
 
 import { RefKind } from '../symbols/members.ts';
-import { parameterIndex } from './match.ts';
+import { parameterAt } from './match.ts';
 import { type Node, type NodeOf, Op } from './node.ts';
 import { AddressFlag } from './op-flags.ts';
 import { Assign, Catch, Foreach } from './parts.ts';
@@ -13,7 +13,7 @@ export function isOutArgument(call: Node, index: number): boolean {
   if (argument.op !== Op.AddressOf) return false;
   if (argument.has(AddressFlag.Out)) return true;
   if (call.op !== Op.Call && call.op !== Op.New) return false;
-  return call.operand.parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
+  return parameterAt(call, index)?.refKind === RefKind.Out;
 }
 
 /** The variables in a place, which may be a tuple of places. */

@@ -2,9 +2,8 @@ import { type Field, RefKind } from '../symbols/members.ts';
 import type { Label, Local } from './body.ts';
 import { type Routine, routineNamedBy } from './closures.ts';
 import { isOutArgument } from './declaring.ts';
-import { methodOf } from './expect.ts';
 import { needsLambda } from './intrinsics.ts';
-import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterIndex } from './match.ts';
+import { isAddressOf, isDefaultCase, isInteger, isLoad, parameterAt, parameterIndex } from './match.ts';
 import { type Node, Op } from './node.ts';
 import {
   AddressOf,
@@ -341,7 +340,7 @@ class AssignmentFlow {
 
   private isFilled(call: Node, index: number): boolean {
     if (!this.local.isParameter || !isLoad(call.kids[index], this.local)) return isOutArgument(call, index);
-    return methodOf(call).parameters[parameterIndex(call, index)]?.refKind === RefKind.Out;
+    return parameterAt(call, index)?.refKind === RefKind.Out;
   }
 
   hasNoFields(): boolean {

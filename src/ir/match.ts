@@ -1,5 +1,6 @@
 import { Operator } from '../csharp/operators.ts';
 import { Known } from '../symbols/known.ts';
+import type { Parameter } from '../symbols/members.ts';
 import { type Type, TypeKind } from '../symbols/type.ts';
 import { Inlining, type Local, LocalKind } from './body.ts';
 import { methodOf } from './expect.ts';
@@ -73,6 +74,12 @@ export function isCall(node: Node, owner: Known, name: string): node is Matched<
 /** The parameter that a kid of a call, property access or construction is passed to; -1 for its receiver. */
 export function parameterIndex(call: Node, kid: number): number {
   return call.op === Op.New || methodOf(call).isStatic ? kid : kid - 1;
+}
+
+/** The same as a parameter; nothing for the receiver, or for an argument beyond those that are declared. */
+export function parameterAt(call: Node, kid: number): Parameter | undefined {
+  const index = parameterIndex(call, kid);
+  return index < 0 ? undefined : methodOf(call).parameters[index];
 }
 
 export function isAssignment({ op }: Node): boolean {

@@ -66,11 +66,13 @@ export enum Clue {
   BeforeThrow = 6 << 26,
 }
 
-const GROUPS = [15 << 22, 15 << 26];
+const VALUE_GROUP = 15 << 22;
+const NEXT_GROUP = 15 << 26;
 
 /** Whether all that a rule is given is among the clues that were found. */
 export function holds(given: number, found: number): boolean {
-  return (given & ~found) === 0 && GROUPS.every((group) => (given & group) === 0 || (given & group) === (found & group));
+  const asked = given | (given & VALUE_GROUP ? VALUE_GROUP : 0) | (given & NEXT_GROUP ? NEXT_GROUP : 0);
+  return (found & asked) === given;
 }
 
 const OF_VALUE = tableByOp(Clue.None, [

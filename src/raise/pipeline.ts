@@ -1,10 +1,10 @@
-import { type Body, Feature } from '../ir/body.ts';
+import type { Body } from '../ir/body.ts';
 import type { Context } from '../ir/context.ts';
 import type { Method } from '../symbols/members.ts';
 import { basic } from './basic/index.ts';
 import { returnVariable } from './basic/return-variable.ts';
 import { closures } from './closures/index.ts';
-import { WrongInstances } from './closures/instances.ts';
+import { mayGetWrongInstances, WrongInstances } from './closures/instances.ts';
 import { creation } from './creation/index.ts';
 import { dynamic } from './dynamic/index.ts';
 import { conditionalReturn, conditionalValue, keptValue, shortCircuit } from './flow/conditions.ts';
@@ -18,7 +18,7 @@ import { importFlat } from './import.ts';
 import { operators } from './operators/index.ts';
 import { inOrder } from './order.ts';
 import { otherCompilers } from './other-compilers/index.ts';
-import { canMatch, type Family, isEnabled, type Pass } from './pass.ts';
+import { canMatch, type Family, isEnabled, type Pass, type Step } from './pass.ts';
 import { patterns } from './patterns/index.ts';
 import { queries } from './queries/index.ts';
 import { expressionPass, statementPasses } from './rule-runner.ts';
@@ -54,11 +54,28 @@ const GENERAL_RULES = [inlineTemporary, defaultReceiver, keptValue, conditionalV
 
 type StepOf<Stage extends keyof Family> = NonNullable<Family[Stage]>[number];
 
+/** Assemblies that enable the same steps share what is made of those, and with it the tables that fill as bodies are raised. */
+function sharedBySteps<S extends Step, T>(make: (steps: readonly S[]) => T): (steps: readonly S[], context: Context) => T {
+  const made = new Map<readonly S[], T>();
+  return (listed, context) => {
+    const steps = listed.filter((step) => isEnabled(step, context));
+    for (const [earlier, result] of made)
+      if (earlier.length === steps.length && earlier.every((step, i) => step === steps[i])) return result;
+    const result = make(steps);
+    made.set(steps, result);
+    return result;
+  };
+}
+
+const statementPassesFor = sharedBySteps(statementPasses);
+const expressionPassFor = sharedBySteps(expressionPass);
+const pipelineFor = sharedBySteps((passes: readonly Pass[]) => new Pipeline(passes));
+
 /** Every pass from imported IL to structured code, in order. The order within a stage is checked by `order.ts`. */
 function passTable(context: Context): Pass[] {
   const stage = <Stage extends keyof Family>(key: Stage, general: readonly StepOf<Stage>[] = []): readonly StepOf<Stage>[] =>
     inOrder([...FAMILIES.flatMap((family): StepOf<Stage>[] => [...(family[key] ?? [])]), ...general], context);
-  const fold = statementPasses(stage('statementRules', GENERAL_RULES), context);
+  const fold = statementPassesFor(stage('statementRules', GENERAL_RULES), context);
   return [
     // First, so that no matcher has to know the jumps of a Debug build.
     simplifyJumps,
@@ -89,7 +106,7 @@ function passTable(context: Context): Pass[] {
     // `using`, `foreach` and the like are matched on loops and whole `try` statements.
     fold.structured,
     // After the statement rules, which match the calls and operators that these rewrite.
-    expressionPass(stage('expressionRules'), context),
+    expressionPassFor(stage('expressionRules'), context),
     // These respell what rules have to see as the compiler wrote it.
     ...stage('afterRules'),
     // Only what no construct has absorbed is an alias.
@@ -102,7 +119,7 @@ function passTable(context: Context): Pass[] {
     // It moves statements between blocks, so it follows all that matches their shape and precedes all that looks at scopes.
     tidy,
     ...stage('afterTidying'),
-  ].filter((pass) => isEnabled(pass, context));
+  ];
 }
 
 /** A pass could not go on with a method. */
@@ -160,11 +177,16 @@ class Pipeline {
       const queue = queues[index];
       if (queue === undefined) continue;
       const { name, run } = passes[index];
-      forEachThatWorks(queue, (body) => {
-        run(body, context);
-        afterPass?.(name, body);
+      for (let i = 0, length = queue.length; i < length; i++) {
+        const body = queue[i];
+        try {
+          run(body, context);
+          afterPass?.(name, body);
+        } catch {
+          continue;
+        }
         sendOn(body, index + 1);
-      });
+      }
     }
     return done;
   }
@@ -189,7 +211,7 @@ const pipelines = new WeakMap<Context, Pipeline>();
 function pipelineOf(context: Context): Pipeline {
   let pipeline = pipelines.get(context);
   if (pipeline === undefined) {
-    pipeline = new Pipeline(passTable(context));
+    pipeline = pipelineFor(passTable(context), context);
     pipelines.set(context, pipeline);
   }
   return pipeline;
@@ -223,17 +245,19 @@ export function raiseMethod(method: Method, context: Context): Body {
   }
 }
 
-/** Whether its closures can be raised only shows when a body is finished, so a throwaway copy is raised and finished first. */
-function tryClosures(body: Body, context: Context): void {
-  if (body.has(Feature.Generated) && body.has(Feature.MethodPointer)) raiseMethod(body.method, context);
-}
-
-/** Raises a body for a caller that will change it before `finishBody`. */
+/**
+ * Raises a body for a caller that will change it before `finishBody`. If only finishing shows whether its closures can be raised, a
+ * throwaway copy is raised and finished first.
+ */
 export function raiseBody(method: Method, context: Context): Body {
-  context.beforeImport?.();
-  const body = importFlat(method, context);
-  tryClosures(body, context);
-  return raiseImported(body, context);
+  try {
+    const body = raiseUnchecked(method, context);
+    if (!mayGetWrongInstances(body)) return body;
+  } catch (error) {
+    if (!(error instanceof WrongInstances)) throw error;
+  }
+  raiseMethod(method, context);
+  return raiseUnchecked(method, context);
 }
 
 /** Goes on to the next item where `act` throws. */
@@ -247,8 +271,8 @@ function forEachThatWorks<T>(items: readonly T[], act: (item: T) => void): void 
 
 /**
  * Gives what `raiseMethod` would for each method, or `raiseBody` for those that `staysUnfinished`. Each step is done for all methods
- * before the next, which is quicker, since its code then stays in the processor's cache. A method that fails is left out: raising it
- * alone tells why.
+ * before the next, which is quicker, since its code then stays in the processor's cache. A method that fails, or needs a second
+ * try, is left out for the caller to raise alone.
  */
 export function raiseTogether(methods: readonly Method[], context: Context, staysUnfinished: (method: Method) => boolean): Body[] {
   const imported: Body[] = [];
@@ -256,12 +280,12 @@ export function raiseTogether(methods: readonly Method[], context: Context, stay
     context.beforeImport?.();
     const body = importFlat(method, context);
     context.afterPass?.('import', body);
-    if (staysUnfinished(method)) tryClosures(body, context);
     imported.push(body);
   });
   const raised: Body[] = [];
   forEachThatWorks(pipelineOf(context).runTogether(imported, context), (body) => {
-    raised.push(staysUnfinished(body.method) ? body : finishBody(body, context));
+    if (!staysUnfinished(body.method)) raised.push(finishBody(body, context));
+    else if (!mayGetWrongInstances(body)) raised.push(body);
   });
   return raised;
 }

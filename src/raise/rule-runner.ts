@@ -4,7 +4,7 @@ import { type Node, Op, tableByOp } from '../ir/node.ts';
 import { blocksIn, flatBlocks } from '../ir/walk.ts';
 import { Clue, cluesAt, holds } from './clues.ts';
 import { Cursor } from './cursor.ts';
-import { type ExpressionRule, isEnabled, type Pass, type StatementRule } from './pass.ts';
+import type { ExpressionRule, Pass, StatementRule } from './pass.ts';
 
 /** A limit on rewrites, far above what any block needs. If two rules undo each other on odd IL, that method fails and nothing hangs. */
 const SPARE_STEPS = 100_000;
@@ -25,9 +25,8 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
   readonly byOp = tableByOp<readonly Candidate<R['apply']>[]>([], []);
   private readonly byClues = tableByOp<Map<number, Candidate<R['apply']>[]> | null>(null, []);
 
-  constructor(rules: readonly R[], context: Context) {
+  constructor(rules: readonly R[]) {
     for (const rule of rules) {
-      if (!isEnabled(rule, context)) continue;
       const candidate = { needs: rule.needs, given: ('given' in rule && rule.given) || Clue.None, apply: rule.apply };
       this.needs |= rule.needs;
       for (const op of rule.on) {
@@ -44,7 +43,7 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
 
   private select(op: Op, clues: number): readonly Candidate<R['apply']>[] {
     const selected: Candidate<R['apply']>[] = [];
-    for (const candidate of this.byOp[op]) if (holds(candidate.given, clues)) selected.push(candidate);
+    for (let i = 0, all = this.byOp[op]; i < all.length; i++) if (holds(all[i].given, clues)) selected.push(all[i]);
     this.byClues[op] ??= new Map();
     this.byClues[op].set(clues, selected);
     return selected;
@@ -52,8 +51,8 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
 }
 
 /** Makes two passes that each try all the statement rules in one walk: one for flat code, and one for structured code. */
-export function statementPasses(rules: readonly StatementRule[], context: Context): { flat: Pass; structured: Pass } {
-  const table = new RuleTable(rules, context);
+export function statementPasses(rules: readonly StatementRule[]): { flat: Pass; structured: Pass } {
+  const table = new RuleTable(rules);
   const { neededAt } = table;
 
   const step = (cursor: Cursor, present: number): boolean => {
@@ -65,7 +64,7 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
     }
     return false;
   };
-  const sweep = (body: Body, blocks: readonly Node[], isStructured: boolean): void => {
+  const sweep = (body: Body, context: Context, blocks: readonly Node[], isStructured: boolean): void => {
     const cursor = new Cursor(body, context, isStructured);
     let present = body.features;
     for (let i = 0; i < blocks.length; i++) {
@@ -85,36 +84,36 @@ export function statementPasses(rules: readonly StatementRule[], context: Contex
     flat: {
       name: 'fold flat',
       needs: table.needs,
-      run: (body) => sweep(body, flatBlocks(body), false),
+      run: (body, context) => sweep(body, context, flatBlocks(body), false),
     },
     structured: {
       name: 'fold structured',
       needs: Feature.Branch | Feature.Catch | Feature.Finally | Feature.Pinned,
-      run: (body) => sweep(body, blocksIn(body.root), true),
+      run: (body, context) => sweep(body, context, blocksIn(body.root), true),
     },
   };
 }
 
 /** Makes a pass that tries all the expression rules in one walk. It skips lambdas, which have been through the pipeline themselves. */
-export function expressionPass(rules: readonly ExpressionRule[], context: Context): Pass {
-  const { needs, neededAt, byOp } = new RuleTable(rules, context);
+export function expressionPass(rules: readonly ExpressionRule[]): Pass {
+  const { needs, neededAt, byOp } = new RuleTable(rules);
 
-  const rewrite = (node: Node, body: Body, present: number): Node => {
+  const rewrite = (node: Node, body: Body, context: Context, present: number): Node => {
     for (let i = 0, list = byOp[node.op]; i < list.length; i++) {
       const candidate = list[i];
       const result = (candidate.needs & present) !== 0 ? candidate.apply(node, body, context) : null;
-      if (result !== null) return rewrite(result.offset < 0 ? result.at(node) : result, body, present);
+      if (result !== null) return rewrite(result.offset < 0 ? result.at(node) : result, body, context, present);
     }
     return node;
   };
-  const visit = (kids: Node[], body: Body, present: number): void => {
+  const visit = (kids: Node[], body: Body, context: Context, present: number): void => {
     for (let i = 0, count = kids.length; i < count; i++) {
       const kid = kids[i];
       const { op } = kid;
       if (op === Op.Local || op === Op.Const) continue;
-      if (op !== Op.Lambda && op !== Op.LocalFunction) visit(kid.kids, body, present);
-      if ((neededAt[op] & present) !== 0) kids[i] = rewrite(kid, body, present);
+      if (op !== Op.Lambda && op !== Op.LocalFunction) visit(kid.kids, body, context, present);
+      if ((neededAt[op] & present) !== 0) kids[i] = rewrite(kid, body, context, present);
     }
   };
-  return { name: 'fold expressions', needs, run: (body) => visit(body.root.kids, body, body.features) };
+  return { name: 'fold expressions', needs, run: (body, context) => visit(body.root.kids, body, context, body.features) };
 }

@@ -64,8 +64,9 @@ function blockAt(offset: number, isFollowed: boolean): BasicBlock {
 
 /** Of a block that has been imported. */
 export function successorsOf({ targets, fallsInto }: BasicBlock): BasicBlock[] {
+  if (targets.length === 0 && fallsInto !== null) return [fallsInto];
+  if (targets.length === 1) return fallsInto === null || fallsInto === targets[0] ? [targets[0]] : [targets[0], fallsInto];
   const successors = new Set(targets);
-
   if (fallsInto !== null) successors.add(fallsInto);
   return [...successors];
 }
@@ -109,7 +110,8 @@ export class Blocks {
     const all: BasicBlock[] = [];
     this.all = all;
     this.reach(0);
-    for (const clause of clauses) {
+    for (let i = 0; i < clauses.length; i++) {
+      const clause = clauses[i];
       this.reach(clause.tryStart);
       this.reach(clause.handlerStart);
       if (clause.kind === ClauseKind.Filter) this.reach(clause.tokenOrFilter);

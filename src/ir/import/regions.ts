@@ -145,7 +145,7 @@ export class BlockNester {
       if (onward !== null) list.push(onward);
     }
     if (this.endLabel !== null) this.root.push(labelAt(this.endLabel));
-    for (const { endLabel, node } of regions) if (endLabel !== null) node.kids.push(labelAt(endLabel));
+    if (regions.length > 0) for (const { endLabel, node } of regions) if (endLabel !== null) node.kids.push(labelAt(endLabel));
     if (this.resumeAt !== null) this.addResumptions(regions, this.resumeAt);
     return block(this.root);
   }

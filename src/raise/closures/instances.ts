@@ -10,7 +10,7 @@ import { type Body, Feature, type Label, type Local } from '../../ir/body.ts';
 import { type Closure, closureOfVariable, NotUnderstood, routineNamedBy, routineOf } from '../../ir/closures.ts';
 import { isLoop } from '../../ir/match.ts';
 import { type Node, Op } from '../../ir/node.ts';
-import { forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
+import { contains, forEachJump, holdsBlocks, mayJump } from '../../ir/walk.ts';
 
 /** The finished code would share a captured variable that the IL does not, or the reverse. */
 export class WrongInstances extends Error {
@@ -51,7 +51,10 @@ class Layout {
     const position = this.count++;
     this.positions.set(op === Op.Label ? node.operand : node, position);
     if (op === Op.Local) this.noteUse(closureOfVariable.get(node.operand), position);
-    else for (const closure of routineNamedBy(node)?.needed ?? []) this.noteUse(closure, position);
+    else {
+      const named = routineNamedBy(node);
+      if (named !== null) for (const closure of named.needed) this.noteUse(closure, position);
+    }
     if (op === Op.Lambda || op === Op.LocalFunction) return;
     const target = op === Op.Goto || op === Op.GotoCase ? this.positions.get(node.operand as Node | Label) : undefined;
     if (target !== undefined) this.cycles.set(node, { start: target, end: position });
@@ -76,6 +79,20 @@ class Layout {
 /** The closures that a function allocates. A struct closure is never allocated, and nothing can keep it. */
 function allocatedBy(body: Body): Closure[] {
   return routineOf(body)?.owned.filter(({ offset }) => offset >= 0) ?? [];
+}
+
+/** Only in a function with a loop can the second condition fail. */
+function allocatedAmongLoops(body: Body): Closure[] {
+  return body.has(Feature.BackwardBranch) ? allocatedBy(body) : [];
+}
+
+/** Whether `checkInstances` has anything to check in a raised body or in its nested functions. */
+export function mayGetWrongInstances(body: Body): boolean {
+  if (!body.has(Feature.Closures)) return false;
+  const isInDoubt = (one: Body): boolean => allocatedAmongLoops(one).length > 0;
+  return (
+    isInDoubt(body) || contains(body.root, (node) => (node.op === Op.Lambda || node.op === Op.LocalFunction) && isInDoubt(node.operand))
+  );
 }
 
 /** Checks the first condition, on flat code that still has a marker for each allocation. */
@@ -120,7 +137,7 @@ function jumpsIn(node: Node, positions: Layout['positions'], jumps: Jump[]): Jum
  * loop starts between the two.
  */
 export function noteRepeats(body: Body): void {
-  const closures = body.has(Feature.BackwardBranch) ? allocatedBy(body) : [];
+  const closures = allocatedAmongLoops(body);
   if (closures.length === 0) return;
   const layout = new Layout(body.root);
   for (const closure of closures) {
@@ -133,7 +150,7 @@ export function noteRepeats(body: Body): void {
 
 /** Checks the second condition. `scopeStartOf` gives the block that declares a variable, or its mention in a statement's header. */
 export function checkInstances(body: Body, scopeStartOf: (local: Local) => Node | undefined): void {
-  const closures = body.has(Feature.BackwardBranch) ? allocatedBy(body) : [];
+  const closures = allocatedAmongLoops(body);
   if (closures.length === 0) return;
   const layout = new Layout(body.root);
   for (const { variables, repeatedBy } of closures) {

@@ -11,7 +11,7 @@ import { dereference } from '../../ir/build.ts';
 import { dropAddress, dropJump, dropLoad, release, retire } from '../../ir/counts.ts';
 import { findFirstUse, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.ts';
-import { int32Of, isLoad, isSingleStore, localOf, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
+import { int32Of, isLoad, isSingleStore, localOf, parameterAt, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Assign, Binary, Branch, Instance, Unary } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
@@ -186,7 +186,7 @@ function argumentCopies(cursor: Cursor, use: Use, level: number, extras: readonl
   const call = use.up(level + 1);
   const isCall = call.op === Op.Call || call.op === Op.New || call.op === Op.Property;
   const position = call.kids.indexOf(use.up(level));
-  const parameter = isCall ? methodOf(call).parameters[parameterIndex(call, position)] : undefined;
+  const parameter = isCall ? parameterAt(call, position) : undefined;
   if (parameter === undefined) return level === 0 && extras.length === 0 && !isCall && call.op !== Op.Field ? [] : null;
   const asked = parameter.attribute('System.Runtime.CompilerServices.InterpolatedStringHandlerArgumentAttribute')?.args[0]?.value ?? [];
   const names = Array.isArray(asked) ? asked.map(({ value }) => value) : [asked];

@@ -7,7 +7,7 @@ import { isVector } from '../../csharp/type-facts.ts';
 import { unionOf } from '../../csharp/unions.ts';
 import { Inlining, type Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
-import { int32Of, isCall, localOf, parameterIndex } from '../../ir/match.ts';
+import { int32Of, isCall, localOf, parameterAt } from '../../ir/match.ts';
 import { Flag, NO_TYPE, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { AddressOf, Argument, Assign, Binary, ImplicitIndex, Instance, Range, Unary } from '../../ir/parts.ts';
 import { isRefStruct } from '../../ir/ref-safety.ts';
@@ -275,7 +275,7 @@ function boundOf(node: Node, isFromEnd: boolean): number | null {
 export function hintAtParts(call: NodeOf<Op.Call>): void {
   for (let i = 1; i < call.kids.length; i++) {
     const local = localOf(call.kids[i]);
-    if (local !== null && !local.isParameter) local.likelyName = call.operand.parameters[parameterIndex(call, i)]?.name ?? '';
+    if (local !== null && !local.isParameter) local.likelyName = parameterAt(call, i)?.name ?? '';
   }
 }
 

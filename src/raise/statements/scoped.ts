@@ -6,12 +6,13 @@
 // Where a value goes further than C# allows, the method is made unsafe, which turns those errors into warnings.
 
 import { type Body, Feature, type Local } from '../../ir/body.ts';
+import { parameterAt } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressFlag } from '../../ir/op-flags.ts';
 import { Assign, For, Return } from '../../ir/parts.ts';
 import { hasOlderRules, isRefStruct, isScopedParameter, keepsReferenceInside, Reach, RefSafety } from '../../ir/ref-safety.ts';
-import { mentions, walk } from '../../ir/walk.ts';
-import { type Parameter, RefKind } from '../../symbols/members.ts';
+import { mentions } from '../../ir/walk.ts';
+import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
 
@@ -49,14 +50,22 @@ export const scopedVariables: Pass = {
   run(body) {
     if (!hasFlows(body)) return;
     const flows: Flow[] = [];
-    const blocks = new Map<Node, Node>();
     let hasLabels = false;
-    walk(body.root, (node) => {
-      hasLabels ||= node.op === Op.Label;
-      const list = node.op === Op.For ? node.kids[For.Initializers] : node;
-      if (list.op === Op.Block) for (const kid of list.kids) if (kid.op === Op.Assign && !blocks.has(kid)) blocks.set(kid, node);
-      addFlows(node, node.kids[0]?.op === Op.Local ? (blocks.get(node) ?? null) : null, body, flows);
-    });
+    // `block` is the block or `for` in which the kids are statements.
+    const visit = (parent: Node, block: Node | null): void => {
+      for (let i = 0, { kids } = parent, count = kids.length; i < count; i++) {
+        const node = kids[i];
+        const { op } = node;
+        if (op === Op.Local || op === Op.Const) continue;
+        if (op === Op.Label) hasLabels = true;
+        else if (op === Op.Call || op === Op.Return) addFlows(node, null, body, flows);
+        else if (op === Op.Assign) addFlows(node, node.kids[Assign.Place].op === Op.Local ? block : null, body, flows);
+        visit(node, op !== Op.Block ? null : parent.op === Op.For && i === For.Initializers ? parent : node);
+      }
+    };
+    visit(body.root, body.root);
+    body.breaksRefSafety = false;
+    if (flows.length === 0) return;
     const safety = new RefSafety(body);
     const reachOf = ({ value, isReference }: Flow): Reach => (isReference ? safety.of(value) : safety.ofValue(value));
     const firsts = new Map<Local | null, Flow>();
@@ -146,11 +155,10 @@ function addFlows(node: Node, block: Node | null, body: Body, flows: Flow[]): vo
   if (op !== Op.Call) return;
   // A method may store any of its spans in a struct that it can write to.
   const method = node.operand;
-  const parameterOf = (index: number): Parameter | undefined => method.parameters[method.isStatic ? index : index - 1];
   for (let i = 0; i < kids.length; i++) {
     const { type } = kids[i];
     if (!type.isByRef || !isRefStruct(type.element)) continue;
-    const refKind = parameterOf(i)?.refKind;
+    const refKind = parameterAt(node, i)?.refKind;
     const isWritable =
       refKind === undefined ? !method.isReadOnly && !type.element.def?.isReadOnly : refKind === RefKind.Ref || refKind === RefKind.Out;
     const isOut = refKind === RefKind.Out;
@@ -162,7 +170,7 @@ function addFlows(node: Node, block: Node | null, body: Body, flows: Flow[]): vo
     for (let j = 0; isWritable && j < kids.length; j++) {
       if (j === i) continue;
       const { isByRef, withoutRef } = kids[j].type;
-      const isKept = isByRef ? parameterOf(j)?.refKind !== RefKind.Out : !isScopedParameter(parameterOf(j));
+      const isKept = isByRef ? parameterAt(node, j)?.refKind !== RefKind.Out : !isScopedParameter(parameterAt(node, j));
       if (isKept && isRefStruct(withoutRef)) add(kids[j], false);
       // An `out` argument is as good as returned, so it may also hold on to a reference.
       const mayEscape = isOut && isByRef && !keepsReferenceInside(method, method.isStatic ? j : j - 1);

@@ -2,8 +2,9 @@
 // cannot be split there.
 
 import { Inlining, type Local } from '../../ir/body.ts';
-import { type Calling, parameterIndex } from '../../ir/match.ts';
+import { type Calling, parameterAt } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
+import { isRefStruct } from '../../ir/ref-safety.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 
@@ -19,10 +20,6 @@ export enum Fate {
 }
 
 const UNSCOPED_REF = 'System.Diagnostics.CodeAnalysis.UnscopedRefAttribute';
-
-function isRefStruct({ def }: Type): boolean {
-  return def?.isValueType === true && def.isByRefLike;
-}
 
 export function mayHoldAddress(type: Type): boolean {
   return type.isByRef || type.isPointer || isRefStruct(type);
@@ -58,18 +55,25 @@ export function isReadFromPlace(node: Node, user: Node): boolean {
   return (node.op === Op.Field || node.op === Op.Deref) && user.op !== Op.AddressOf;
 }
 
+function isUnscoped(call: NodeOf<Calling>, index: number): boolean {
+  const method = call.operand;
+  return (parameterAt(call, index) ?? method).hasAttribute(UNSCOPED_REF) || method.property?.hasAttribute(UNSCOPED_REF) === true;
+}
+
+/** Whether the call gets a ref struct by reference, besides this argument. */
+function hasHolder({ kids }: Node, argument: Node): boolean {
+  for (let i = 0; i < kids.length; i++) if (kids[i] !== argument && kids[i].type.isByRef && isRefStruct(kids[i].type.element)) return true;
+  return false;
+}
+
 function fateInCall(call: NodeOf<Calling>, index: number): Fate {
-  const { operand: method, kids } = call;
-  const argument = kids[index];
+  const argument = call.kids[index];
   if (argument.type.isPointer) return Fate.Escapes;
-  const parameter = method.parameters[parameterIndex(call, index)];
-  const isUnscoped = (): boolean =>
-    (parameter ?? method).hasAttribute(UNSCOPED_REF) || method.property?.hasAttribute(UNSCOPED_REF) === true;
   // The callee can store a span in any ref struct that it gets by reference. It can store a reference there only if the parameter is
   // unscoped.
-  const hasHolder = kids.some((kid) => kid !== argument && kid.type.isByRef && isRefStruct(kid.type.element));
-  if (hasHolder && (!argument.type.isByRef || isUnscoped())) return Fate.Escapes;
+  if (hasHolder(call, argument) && (!argument.type.isByRef || isUnscoped(call, index))) return Fate.Escapes;
   if (!mayHoldAddress(call.type)) return Fate.Ends;
+  const parameter = parameterAt(call, index);
   const isScoped = argument.type.isByRef && (parameter === undefined || (parameter.refKind === RefKind.Out && call.op === Op.New));
-  return isScoped && !isUnscoped() ? Fate.Ends : Fate.PassesOn;
+  return isScoped && !isUnscoped(call, index) ? Fate.Ends : Fate.PassesOn;
 }

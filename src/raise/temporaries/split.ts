@@ -122,9 +122,10 @@ class Collector {
       const access = this.note(kids[AddressOf.Place], Mode.Address);
       return access ? [access] : this.visitLoad(kids[AddressOf.Place]);
     }
-    const stored = storedLocal(node);
+    if (kids.length === 0) return NO_ACCESSES;
+    const stored = op === Op.Assign ? storedLocal(node) : null;
     if (stored?.inlining === Inlining.Free && stored.uses === 0 && localOf(kids[Assign.Value]) !== null) return NO_ACCESSES;
-    let held: (readonly Access[])[] | null = null;
+    let held: (readonly Access[] | undefined)[] | null = null;
     let hasOut = false;
     for (let i = stored ? 1 : 0, count = kids.length; i < count; i++) {
       const kid = kids[i];
@@ -133,23 +134,34 @@ class Collector {
       else {
         const addresses = this.visit(kid);
         if (addresses.length === 0 || (isReadFromPlace(kid, node) && !(op === Op.Assign && i === 0))) continue;
-        held ??= kids.map(() => NO_ACCESSES);
+        held ??= [];
         held[i] = addresses;
       }
     }
     if (stored) this.note(expectOp(kids[Assign.Place], Op.Local), Mode.Store);
     if (hasOut) {
-      held ??= kids.map(() => NO_ACCESSES);
+      held ??= [];
       for (let i = 0; i < kids.length; i++) {
         const access = isOutVariable(node, i) ? this.note(expectOp(kids[i].kids[AddressOf.Place], Op.Local), Mode.Out) : null;
         if (access) held[i] = [access];
       }
     }
-    return held === null ? NO_ACCESSES : held.flatMap((addresses, i) => (addresses.length > 0 ? this.follow(addresses, node, i) : []));
+    return held === null ? NO_ACCESSES : this.followAll(held, node);
+  }
+
+  private followAll(held: readonly (readonly Access[] | undefined)[], user: Node): readonly Access[] {
+    let kept = NO_ACCESSES;
+    for (let i = 0; i < held.length; i++) {
+      const addresses = held[i];
+      const passed = addresses === undefined ? NO_ACCESSES : this.follow(addresses, user, i);
+      if (passed.length > 0) kept = kept.length === 0 ? passed : kept.concat(passed);
+    }
+    return kept;
   }
 
   private visitLoad(node: NodeOf<Op.Local>): readonly Access[] {
     const local = node.operand;
+    if (local.inlining === Inlining.Never) return NO_ACCESSES;
     this.note(node, Mode.Load);
     if (!isFollowed(local)) return NO_ACCESSES;
     const waiting = this.waiting.get(local);
@@ -194,7 +206,8 @@ function isOutVariable(call: Node, index: number): boolean {
 function connect(list: readonly Access[], variable: Local, lastStores: (Access | undefined)[], readers: (Access | undefined)[]): void {
   const exposed: Access[] = [];
   const inFinally: Access[] = [];
-  for (const access of list) {
+  for (let i = 0; i < list.length; i++) {
+    const access = list[i];
     const { block } = access;
     const store = lastStores[block.number];
     if (access.isStore) {
@@ -226,7 +239,8 @@ function connect(list: readonly Access[], variable: Local, lastStores: (Access |
 /** Gives each web a variable of its own, and updates the use counts. The first web keeps the original. */
 function rename(body: Body, local: Local, list: readonly Access[]): void {
   if (list.length > 0) list[0].root.part = local;
-  for (const { root, node, mode } of list) {
+  for (let i = 0; i < list.length; i++) {
+    const { root, node, mode } = list[i];
     root.part ??= addPart(body, local);
     const { part } = root;
     if (part === local) continue;
