@@ -1,7 +1,7 @@
 // The jobs that ilspycmd does not have, through the command, the library and the MCP server.
 
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { openFile, search } from '../src/node/index.ts';
@@ -87,6 +87,7 @@ export function soloRows({ dotnet, folder, runtime }: Sdk): Solo[] {
     ...readdirSync(runtime).flatMap((name) => (/^System\..*(?<!Native)\.dll$/.test(name) ? join(runtime, name) : [])),
   ];
   const application = [json, ...managed.slice(0, 99)];
+  const small = managed.filter((path) => basename(path).startsWith('Microsoft.Extensions.') || basename(path).startsWith('System.IO.'));
   const onImporter = ({ label, run }: Solo): Solo => ({
     label,
     run: (rounds) => {
@@ -99,9 +100,11 @@ export function soloRows({ dotnet, folder, runtime }: Sdk): Solo[] {
     command('info: CoreLib', ['info', input]),
     command('lambda: the command', ['lambda', '(int n) => n * 2', '--call', '21']),
     command('verify: Newtonsoft.Json', ['verify', json], 1),
+    command('verify --against: CoreLib and itself', ['verify', '--against', input, input]),
     command('search: CoreLib', ['search', 'TryParse', input]),
     command('search: the whole runtime', ['search', 'TryParse', runtime]),
     command('search --code: Newtonsoft.Json', ['search', '--code', 'lock (', json]),
+    command(`search --code: ${small.length} small assemblies`, ['search', '--code', 'lock (', ...small]),
     { label: 'search: CoreLib, library, warm', run: (rounds) => repeated(rounds, () => warmSearches(input)) },
     command('usages: a method in CoreLib', ['usages', 'String.IsNullOrEmpty', input]),
     command('usages: a type in CoreLib', ['usages', 'StringBuilder', input]),

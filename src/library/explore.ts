@@ -61,7 +61,7 @@ function answerHere<T>(steps: Steps<T>): T {
   let step = steps.next();
   while (!step.done) {
     try {
-      step.value.runHere();
+      for (const job of Symbol.iterator in step.value ? step.value : [step.value]) job.runHere();
     } catch (error) {
       step = steps.throw(error);
       continue;

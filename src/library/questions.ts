@@ -1,4 +1,4 @@
-// The questions that need code decompiled. Each yields its jobs one at a time, so that the caller chooses the threads.
+// The questions that need code decompiled. Each yields its jobs, so that the caller chooses the threads.
 
 import type { Change, DiffOptions, DiffResult, SearchMatch, SearchResult } from '../analysis/answers.ts';
 import { newCapabilities } from '../analysis/capabilities.ts';
@@ -20,8 +20,11 @@ import { adviceOnMissing } from './missing-references.ts';
 import { frameworkChanges } from './package-frameworks.ts';
 import type { OutputPart, Piece, Task } from './tasks.ts';
 
-/** Whoever runs a job passes back the error that ended it, through `throw`. */
-export type Steps<T> = Generator<Job, T, void>;
+/**
+ * Whoever runs a job passes back the error that ended it, through `throw`.
+ * The jobs of a series may run side by side, as long as each is given its pieces after the one before it is finished.
+ */
+export type Steps<T> = Generator<Job | Iterable<Job>, T, void>;
 
 export interface Progress {
   /** Told how much is done, from 0 to 1. */
@@ -38,15 +41,17 @@ class Enough extends Error {}
 
 class ExcerptJob extends Job {
   private readonly use: (excerpts: readonly Excerpt[], done: number) => void;
+  private readonly onFinish: (() => void) | undefined;
   private done = 0;
 
-  constructor(engine: Engine, works: readonly ExcerptWork[], use: ExcerptJob['use']) {
+  constructor(engine: Engine, works: readonly ExcerptWork[], use: ExcerptJob['use'], onFinish?: () => void) {
     const taskOf = (work: ExcerptWork): Task => {
       const symbol = symbolAt(engine.system.main, work.token);
       return { work, path: '', weight: symbol instanceof TypeDef && (work.kind === 'lines' || work.isWhole) ? weightOf(symbol) : 1 };
     };
     super(engine, works.map(taskOf), null);
     this.use = use;
+    this.onFinish = onFinish;
   }
 
   /** Work that was lost as a whole has only the comment that says so. */
@@ -60,6 +65,7 @@ class ExcerptJob extends Job {
   }
 
   finish(): OutputPart[] {
+    this.onFinish?.();
     return [];
   }
 }
@@ -81,38 +87,41 @@ export function* codeSearchSteps(
   const matches: SearchMatch[] = [];
   const jobs: Job[] = [];
   let total = 0;
+  let finished = 0;
+  const add = (match: SearchMatch): void => {
+    if (++total > limit) throw new Enough();
+    matches.push(match);
+    onMatch?.(match);
+  };
+  const jobFor = (engine: Engine): Job => {
+    const works = topLevelTypes(engine.context)
+      .filter(isCovered)
+      .map(({ token }): ExcerptWork => ({ kind: 'lines', token, query: query.text, options: { regex, matchCase, within } }));
+    const inCode = (excerpts: readonly Excerpt[], done: number): void => {
+      const { main } = engine.system;
+      const kept = excerpts.slice(0, limit - total);
+      for (const { token, text, line } of kept) add({ ...describe(symbolAt(main, token) ?? main.typeDef(1)), match: 'code', text, line });
+      total += excerpts.length - kept.length;
+      if (total > limit) throw new Enough();
+      onProgress?.((finished + done) / assemblies.length);
+    };
+    const inXaml = (): void => {
+      for (const { holder, ...hit } of searchXamlLines(engine.system.main, query)) add({ ...describe(holder), match: 'code', ...hit });
+      finished++;
+    };
+    return new ExcerptJob(engine, works, inCode, inXaml);
+  };
+  function* series(): Generator<Job> {
+    for (const { engine } of assemblies) yield jobs[jobs.push(jobFor(engine)) - 1];
+  }
   try {
-    for (const [i, { engine }] of assemblies.entries()) {
-      const works = topLevelTypes(engine.context)
-        .filter(isCovered)
-        .map(({ token }): ExcerptWork => ({ kind: 'lines', token, query: query.text, options: { regex, matchCase, within } }));
-      const job = new ExcerptJob(engine, works, (excerpts, done) => {
-        for (const { token, text, line } of excerpts.slice(0, limit - total)) {
-          const match: SearchMatch = {
-            ...describe(symbolAt(engine.system.main, token) ?? engine.system.main.typeDef(1)),
-            match: 'code',
-            text,
-            line,
-          };
-          matches.push(match);
-          onMatch?.(match);
-        }
-        total += excerpts.length;
-        if (total > limit) throw new Enough();
-        onProgress?.((i + done) / assemblies.length);
-      });
-      jobs.push(job);
-      yield job;
-      for (const { holder, ...hit } of searchXamlLines(engine.system.main, query)) {
-        if (++total > limit) throw new Enough();
-        matches.push({ ...describe(holder), match: 'code', ...hit });
-        onMatch?.(matches[matches.length - 1]);
-      }
-    }
+    yield series();
   } catch (error) {
     if (!(error instanceof Enough)) throw error;
   }
-  return { matches, total, notes: [...notesOf(jobs), ...assemblies.flatMap(({ engine }) => unreadBamlNotes(engine.system.main))] };
+  // How many later jobs were begun depends on the threads.
+  const notes = notesOf(jobs.slice(0, finished + 1));
+  return { matches, total, notes: [...notes, ...assemblies.flatMap(({ engine }) => unreadBamlNotes(engine.system.main))] };
 }
 
 /** A table of values stands for nothing besides them. */

@@ -15,6 +15,7 @@ import type { OutputPart, Report } from '../library/tasks.ts';
 import type { Naming } from '../notes/model.ts';
 import type { NoteStatus } from '../notes/settle.ts';
 import { entryAt, readAssemblies, sizeOf } from './files.ts';
+import { runInOrder, type Threads } from './in-order.ts';
 import { isNameOrProject, type Located, type LocatedAssembly, type LocateOptions, locate } from './locate.ts';
 import { Pool } from './pool.ts';
 import { type LayoutOptions, projectOptions } from './project-options.ts';
@@ -33,8 +34,8 @@ const LONG_JOB_BYTES = 5_000_000;
 const MIN_SHARED_WEIGHT = 1000;
 const DEFAULT_MAX_THREADS = 8;
 const MAX_THREADS = 256;
-/** So many exports are planned ahead for each thread, so that one that is free finds a job of its own. */
-const EXPORTS_PER_THREAD = 2;
+/** So many jobs are planned ahead for each thread, so that one that is free finds a job of its own. */
+const JOBS_PER_THREAD = 2;
 
 export interface FileOptions extends StyleOptions, LocateOptions {
   /** A PDB to try before the embedded one and the one beside the input. */
@@ -193,7 +194,7 @@ export class Session {
         if (outcome instanceof OutputError) fatal ??= outcome;
       }
     };
-    const length = workers === 0 ? 1 : (workers + 1) * EXPORTS_PER_THREAD;
+    const length = workers === 0 ? 1 : (workers + 1) * JOBS_PER_THREAD;
     await this.inTurn(false, () => Promise.all(Array.from({ length }, exportInTurn)));
     if (fatal || this.isClosed) throw fatal ?? new OutputError('the session is closed');
     return new Map([...inputs.keys()].map((path) => [path, outcomes.get(path) as ExportReport | Error]));
@@ -233,6 +234,7 @@ export class Session {
 
   /** As `search`, with code decompiled on the threads. The assemblies come from `open`. */
   async search(assemblies: readonly Decompiler[], query: string, options: SearchOptions & SearchListener = {}): Promise<SearchResult> {
+    if (options.code && !options.within) this.prepare(assemblies.map(({ path }) => path));
     const { searchSteps } = await import('../library/explore.ts');
     return this.answer(searchSteps(assemblies, query, options));
   }
@@ -293,15 +295,39 @@ export class Session {
   private async answer<T>(steps: Steps<T>): Promise<T> {
     let step = steps.next();
     while (!step.done) {
-      const job = step.value;
-      const weight = job.tasks.reduce((sum, task) => sum + task.weight, 0);
-      if (weight >= MIN_SHARED_WEIGHT || this.options.jobs !== undefined) this.prepare([job.engine.system.main.file.path]);
-      step = await this.run(job, null, {}, () => undefined).then(
+      const { value } = step;
+      const done: Promise<unknown> =
+        Symbol.iterator in value ? this.runSeries(value) : this.run(this.prepareFor(value), null, {}, () => undefined);
+      step = await done.then(
         () => steps.next(),
         (error) => steps.throw(error),
       );
     }
     return step.value;
+  }
+
+  private prepareFor(job: Job): Job {
+    const weight = job.tasks.reduce((sum, task) => sum + task.weight, 0);
+    if (weight >= MIN_SHARED_WEIGHT || this.options.jobs !== undefined) this.prepare([job.engine.system.main.file.path]);
+    return job;
+  }
+
+  private runSeries(jobs: Iterable<Job>): Promise<void> {
+    const { pool } = this;
+    const threads: Threads = {
+      width: () => (pool.size === 0 ? 1 : (pool.size + 1) * JOBS_PER_THREAD),
+      run: async (job, use) => {
+        if (this.isClosed) throw new OutputError('the session is closed');
+        await this.runnerFor(this.prepareFor(job), null).run(use);
+      },
+      stop: () => pool.stop(),
+    };
+    return this.inTurn(false, () => runInOrder(jobs, threads));
+  }
+
+  private runnerFor(job: Job, folder: string | null, onProgress?: RunOptions['onProgress']): Runner {
+    const { pool, spare } = this;
+    return new Runner(job, job.tasks, { referencePaths: this.options.referencePaths ?? [], pool, spare, folder, onProgress });
   }
 
   private run(job: Job, folder: string | null, options: RunOptions, write: Writer): Promise<Report> {
@@ -324,12 +350,10 @@ export class Session {
   }
 
   private async runNow(job: Job, folder: string | null, { onProgress }: RunOptions, write: Writer): Promise<Report> {
-    const { pool, spare } = this;
     const writeAll = async (parts: readonly OutputPart[]): Promise<void> => {
       for (const part of parts) await write(part);
     };
-    const runner = new Runner(job, job.tasks, { referencePaths: this.options.referencePaths ?? [], pool, spare, folder, onProgress });
-    await runner.run((task, piece) => writeAll(job.accept(task, piece)));
+    await this.runnerFor(job, folder, onProgress).run((task, piece) => writeAll(job.accept(task, piece)));
     await writeAll(job.finish());
     return job.report;
   }
