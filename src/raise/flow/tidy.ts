@@ -11,7 +11,7 @@ import { isBareVariable } from '../../ir/temporaries.ts';
 import { contains, holdsBlocks, mentions, sizeOf } from '../../ir/walk.ts';
 import { TypeKind } from '../../symbols/type.ts';
 import type { Pass } from '../pass.ts';
-import { restoreErasedVariable } from '../temporaries/erased.ts';
+import { restoreErasedVariable, userOfErasedVariable } from '../temporaries/erased.ts';
 import { jumpsBy } from './completion.ts';
 import { isStep } from './loops.ts';
 import { moveTestReadBySteps } from './top-tested-loops.ts';
@@ -125,6 +125,8 @@ function readsWellJoined(value: Node, previous: Node): boolean {
   if (whenFalse.op === Op.Conditional && contains(whenFalse, (node) => node.op === Op.Coalesce && node.has(Flag.Implied))) return true;
   // The compiler converts a value for the IL verifier only in an arm of `?:`, so this was one.
   if ([whenTrue, whenFalse].some((arm) => arm.op === Op.Convert && arm.has(Flag.Implied))) return true;
+  // A variable can only be declared before a statement.
+  if (userOfErasedVariable(whenTrue) || userOfErasedVariable(whenFalse)) return false;
   const needsCast = (arm: Node): boolean =>
     arm.type !== value.type &&
     arm.op !== Op.Const &&

@@ -3,6 +3,7 @@
 //
 //   ceq; brfalse          =>    bool flag = a == b; if (flag)
 //   newobj; callvirt M    =>    var x = new T(); x.M();
+//   ldelem; ldfld F       =>    var x = a[i]; x.F
 
 import { isNativeCode } from '../../csharp/numeric.ts';
 import { Operator } from '../../csharp/operators.ts';
@@ -61,6 +62,7 @@ function showsVariable(node: Node, parent: Node): boolean {
   const { op } = node;
   if (op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent);
   if (node.has(Flag.Materialized)) return op === Op.New || node.type.known === Known.Boolean;
+  if (op === Op.Element) return parent.op === Op.Field && node.type.isValueType;
   if (op === Op.Lambda) return parent.op === Op.Call && parent.operand.owner === node.type && !parent.operand.isStatic;
   if (op === Op.New)
     return (
@@ -86,36 +88,45 @@ function storesOnlyVariables({ op, kids }: Node): boolean {
   return op === Op.Deconstruct && kids[Assign.Place].kids.every((place) => place.op === Op.Local || place.op === Op.Discard);
 }
 
-const MAY_SHOW_VARIABLE = tableByOp(false, [[true, Op.Dynamic, Op.Lambda, Op.New, Op.Const]]);
+const MAY_SHOW_VARIABLE = tableByOp(false, [[true, Op.Dynamic, Op.Lambda, Op.New, Op.Const, Op.Element]]);
+
+function firstEvaluated(parent: Node): number {
+  return storesOnlyVariables(parent) ? 1 : 0;
+}
+
+/** If what the code evaluates first was a variable, the node that uses it. */
+export function userOfErasedVariable(code: Node): Node | null {
+  for (let parent = code; eagerKids(parent) > 0; ) {
+    const node = parent.kids[firstEvaluated(parent)];
+    const { op } = node;
+    if (op === Op.Local) return null;
+    if (op === Op.Call && isSteppedValue(node)) return parent;
+    if ((MAY_SHOW_VARIABLE[op] || node.has(Flag.Materialized)) && showsVariable(node, parent)) return parent;
+    parent = node;
+  }
+  return null;
+}
 
 /** If what a statement evaluates first was a variable, makes it one again and returns its assignment. */
 export function restoreErasedVariable(statement: Node, body: Body): Node | null {
-  for (let parent = statement; eagerKids(parent) > 0; ) {
-    const { kids } = parent;
-    const index = storesOnlyVariables(parent) ? 1 : 0;
-    const node = kids[index];
-    const { op } = node;
-    if (op === Op.Local) return null;
-    const isStepped = op === Op.Call && isSteppedValue(node);
-    if (!isStepped && (!(MAY_SHOW_VARIABLE[op] || node.has(Flag.Materialized)) || !showsVariable(node, parent))) {
-      parent = node;
-      continue;
-    }
-    const local = body.addLocal(LocalKind.Stack, node.type);
-    if (isStepped) {
-      const [value] = node.kids;
-      node.kids = [load(local)];
-      kids[index] = compound(load(local), node, CompoundFlag.Steps);
-      setCounts(local, { stores: 2, loads: 1 });
-      body.features |= Feature.Locals;
-      return store(local, value);
-    }
-    const isFlipped = node.has(Flag.Flipped);
-    node.flags &= ~(Flag.Materialized | Flag.Flipped);
-    kids[index] = isFlipped ? negate(load(local)) : load(local);
-    setCounts(local, { stores: 1, loads: 1 });
+  const parent = userOfErasedVariable(statement);
+  if (parent === null) return null;
+  const { kids } = parent;
+  const index = firstEvaluated(parent);
+  const node = kids[index];
+  const local = body.addLocal(LocalKind.Stack, node.type);
+  if (node.op === Op.Call && isSteppedValue(node)) {
+    const [value] = node.kids;
+    node.kids = [load(local)];
+    kids[index] = compound(load(local), node, CompoundFlag.Steps);
+    setCounts(local, { stores: 2, loads: 1 });
     body.features |= Feature.Locals;
-    return store(local, isFlipped ? negate(node) : node);
+    return store(local, value);
   }
-  return null;
+  const isFlipped = node.has(Flag.Flipped);
+  node.flags &= ~(Flag.Materialized | Flag.Flipped);
+  kids[index] = isFlipped ? negate(load(local)) : load(local);
+  setCounts(local, { stores: 1, loads: 1 });
+  body.features |= Feature.Locals;
+  return store(local, isFlipped ? negate(node) : node);
 }
