@@ -10,13 +10,14 @@ import { binary, cast, Kind, keywordCall, literal, type Syntax, syntax } from '.
 import { type Node, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
-import { isFloatCode, isUnsignedCode, Known } from '../../symbols/known.ts';
+import { isFloatCode, isIntegerCode, isUnsignedCode, Known, sizeOfCode } from '../../symbols/known.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { reliesOnChecking } from './checked.ts';
 import { atRunTime } from './constant-operations.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { integerLiteral } from './literals.ts';
+import { unsafeCall } from './unsafe-calls.ts';
 
 /** `(type)expr`, always. */
 export function castTo(em: BodyEmitter, expr: Expr, type: Type): Expr {
@@ -119,7 +120,18 @@ function asReference(em: BodyEmitter, expr: Expr, from: Type, type: Type): Expr 
     return expr.inner === null ? expr : expr.spelled(expr.syntax);
   // With an assembly missing the types cannot be compared, and the IL is the only word on them.
   if (hasUnknownBase(from) && !from.isValueType) return expr;
-  return isUnspeakable(type) ? expr : explicitly(em, expr, type);
+  if (isUnspeakable(type)) return expr;
+  return areUnrelated(em, expr, from, type) ? new Expr(unsafeCall(em, 'As', [type], [expr.syntax]), type) : explicitly(em, expr, type);
+}
+
+/** Whether a cast would throw. Hand-written IL may pass such a reference on without a check. */
+function areUnrelated(em: BodyEmitter, expr: Expr, from: Type, to: Type): boolean {
+  const isKnownClass = (type: Type): boolean => type.isReferenceType && type.parameter === null && !hasUnknownBase(type);
+  if (!isKnownClass(from) || !isKnownClass(to) || expr.constant === null || expr.form === Form.Dynamic || em.isInTree) return false;
+  // The runtime lets an `int[]` be cast to a `uint[]`.
+  const [held, wanted] = [from.element.code, to.element.code];
+  if (isIntegerCode(held) && isIntegerCode(wanted) && sizeOfCode(held) === sizeOfCode(wanted)) return false;
+  return em.binder.explicitConversion(expr, to).kind === ConversionKind.None;
 }
 
 export function hasUnknownBase(type: Type): boolean {

@@ -27,6 +27,7 @@ export function addressAsPointer(em: BodyEmitter, address: Node, variable: Expr)
   if (isFixedVariable(address) && isBuffer(address))
     return new Expr(em.expression(address.kids[Argument.First]).syntax, element.pointerTo());
   if (isFixedVariable(address)) return new Expr(prefix('&', variable.syntax), element.pointerTo());
+  if (element.isPointer) throw new Error('C# cannot take the address of a movable pointer without pinning it');
   const writable = isReadOnlyReference(address, em.body) ? unsafeCall(em, 'AsRef', [], [prefix('in', variable.syntax)]) : variable.syntax;
   return new Expr(unsafeCall(em, 'AsPointer', [], [prefix('ref', writable)]), em.known(Known.Void).pointerTo());
 }

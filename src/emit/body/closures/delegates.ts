@@ -6,13 +6,14 @@ import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type MethodGroup } from '../../../csharp/operand.ts';
 import type { Receiver } from '../../../csharp/results.ts';
 import { isUsableExtension } from '../../../csharp/static-classes.ts';
-import { Kind, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { cast, invoke, Kind, keywordCall, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { localFunctionOf } from '../../../ir/closures.ts';
 import { isNull } from '../../../ir/match.ts';
 import { Flag, type NodeOf, Op } from '../../../ir/node.ts';
 import { Instance } from '../../../ir/parts.ts';
+import { Known } from '../../../symbols/known.ts';
 import { NO_TYPES, sameTypes, type Type } from '../../../symbols/type.ts';
-import { memberName } from '../../declarations/roles.ts';
+import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../../declarations/roles.ts';
 import { castTo, exactly, unboxed } from '../casts.ts';
 import { directDelegate, isBaseAccess, throughInterface } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
@@ -20,6 +21,7 @@ import { Expr } from '../expr.ts';
 import { isInScope } from '../hidden-members.ts';
 import { access, baseReceiver, receiverOf } from '../places.ts';
 import { notePointers } from '../references.ts';
+import { reflected } from '../tokens.ts';
 import { localFunctionName } from './local-functions.ts';
 
 export function delegateCreation(em: BodyEmitter, creation: NodeOf<Op.Delegate>, wanted: Type | null): Expr {
@@ -29,6 +31,8 @@ export function delegateCreation(em: BodyEmitter, creation: NodeOf<Op.Delegate>,
   const { operand: method, type } = node;
   const [target] = node.kids;
   notePointers(em, method);
+  if (method.isSpecialName && (isSpelledAsAccessor(method) || isDeclaredOperator(method, em.context.settings)))
+    return reflectedDelegate(em, node);
   if (isUnspeakable(type)) {
     const group = methodGroup(em, node);
     return wanted === type && em.binder.naturalType(group) === null ? group : new Expr(group.syntax, type);
@@ -40,6 +44,14 @@ export function delegateCreation(em: BodyEmitter, creation: NodeOf<Op.Delegate>,
   if (em.version < LanguageVersion.CSharp2 || (!node.has(Flag.Cached) && wouldBeCached(em, node))) return made(group);
   if (wanted === type) return group;
   return (node.has(Flag.Cached) ? castTo(em, group, type) : made(group)).shortenedTo(group);
+}
+
+/** C# cannot name an accessor or an operator, so reflection finds it. `CreateDelegate` dispatches as `ldvirtftn` does. */
+function reflectedDelegate(em: BodyEmitter, node: NodeOf<Op.Delegate>): Expr {
+  const type = em.scope.type(node.type);
+  const target = em.value(node.kids[Instance.Receiver], em.known(Known.Object));
+  const args = [keywordCall('typeof', type), target, reflected(em, node, node.operand)];
+  return new Expr(cast(type, invoke(em.staticMember('System', 'Delegate', 'CreateDelegate'), args)), node.type);
 }
 
 function wouldBeCached(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Delegate>): boolean {
