@@ -80,19 +80,23 @@ export class Engine {
     }
   }
 
-  /** Gives what `run` would for each. It is quicker for small types, whose methods are then raised in shared batches. */
+  /** Gives what `run` would for each. Small types are quicker together, as each step is then done for all before the next. */
   runTogether(works: readonly Work[], palette: Palette | null = null): Piece[] {
-    const runEach = (): Piece[] => works.map((work) => this.run(work, palette));
-    if (works.length === 1) return runEach();
-    this.sharedFlatCode = new Map();
+    const { missingSoFar } = this;
     try {
-      const defs = works.flatMap(wholeTypesOf).map((token) => this.system.main.typeDef(rowOf(token)));
-      return expectingBodies(this.context, defs, runEach);
+      if (works.length > 1 && works.every(({ kind }) => kind === 'types')) return this.writeTypes(works, palette);
     } catch {
-      return runEach();
-    } finally {
-      this.sharedFlatCode = undefined;
+      // One by one, the fault spoils only its own piece.
+      this.missingSoFar = missingSoFar;
     }
+    return works.map((work) => this.run(work, palette));
+  }
+
+  private writeTypes(works: readonly Work[], palette: Palette | null): Piece[] {
+    const { context, system } = this;
+    const defs = works.flatMap(wholeTypesOf).map((token) => system.main.typeDef(rowOf(token)));
+    const emitted = expectingBodies(context, defs, () => works.map((work) => [this.emit(work), context.hasSeenDispatcher] as const));
+    return emitted.map(([unit, looksFlattened]) => ({ ...this.render(unit, palette), looksFlattened }));
   }
 
   /** What stands in the output for work that was lost as a whole. */

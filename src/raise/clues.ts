@@ -69,10 +69,9 @@ export enum Clue {
 const VALUE_GROUP = 15 << 22;
 const NEXT_GROUP = 15 << 26;
 
-/** Whether all that a rule is given is among the clues that were found. */
-export function holds(given: number, found: number): boolean {
-  const asked = given | (given & VALUE_GROUP ? VALUE_GROUP : 0) | (given & NEXT_GROUP ? NEXT_GROUP : 0);
-  return (found & asked) === given;
+/** The bits that matter to a rule which is given these clues. The clues hold where those bits are just as given. */
+export function bitsAsked(given: number): number {
+  return given | (given & VALUE_GROUP ? VALUE_GROUP : 0) | (given & NEXT_GROUP ? NEXT_GROUP : 0);
 }
 
 const OF_VALUE = tableByOp(Clue.None, [

@@ -2,7 +2,7 @@ import { type Body, Feature } from '../ir/body.ts';
 import type { Context } from '../ir/context.ts';
 import { type Node, Op, tableByOp } from '../ir/node.ts';
 import { blocksIn, flatBlocks } from '../ir/walk.ts';
-import { Clue, cluesAt, holds } from './clues.ts';
+import { bitsAsked, Clue, cluesAt } from './clues.ts';
 import { Cursor } from './cursor.ts';
 import type { ExpressionRule, Pass, StatementRule } from './pass.ts';
 
@@ -14,6 +14,7 @@ const STEPS_PER_STATEMENT = 200;
 interface Candidate<Action> {
   readonly needs: number;
   readonly given: number;
+  readonly asked: number;
   readonly apply: Action;
 }
 
@@ -27,7 +28,8 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
 
   constructor(rules: readonly R[]) {
     for (const rule of rules) {
-      const candidate = { needs: rule.needs, given: ('given' in rule && rule.given) || Clue.None, apply: rule.apply };
+      const given = ('given' in rule && rule.given) || Clue.None;
+      const candidate = { needs: rule.needs, given, asked: bitsAsked(given), apply: rule.apply };
       this.needs |= rule.needs;
       for (const op of rule.on) {
         this.neededAt[op] |= candidate.needs;
@@ -43,7 +45,7 @@ class RuleTable<R extends StatementRule | ExpressionRule> {
 
   private select(op: Op, clues: number): readonly Candidate<R['apply']>[] {
     const selected: Candidate<R['apply']>[] = [];
-    for (let i = 0, all = this.byOp[op]; i < all.length; i++) if (holds(all[i].given, clues)) selected.push(all[i]);
+    for (let i = 0, all = this.byOp[op]; i < all.length; i++) if ((clues & all[i].asked) === all[i].given) selected.push(all[i]);
     this.byClues[op] ??= new Map();
     this.byClues[op].set(clues, selected);
     return selected;

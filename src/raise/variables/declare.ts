@@ -39,7 +39,8 @@ export const declareVariables: Pass = {
 };
 
 function hasVariables({ locals }: Body): boolean {
-  for (const local of locals) if (local.stores + local.uses > 0 && local.kind !== LocalKind.Placeholder) return true;
+  for (let i = 0; i < locals.length; i++)
+    if (locals[i].stores + locals[i].uses > 0 && locals[i].kind !== LocalKind.Placeholder) return true;
   return false;
 }
 
