@@ -74,6 +74,21 @@ export class TypeParameter extends Entity {
     this.cachedIsReference ??= (this.flags & GenericParamFlags.ReferenceType) !== 0 || hasClassBound(this);
     return this.cachedIsReference;
   }
+
+  /** A method's type arguments when only its owner's and its first ones are given. The rest get constraints that name those. */
+  static completed(method: Method, given: readonly Type[]): readonly Type[] {
+    const { definition, owner } = method;
+    const rest = definition.typeArguments.slice(given.length);
+    const originals = rest.flatMap(({ parameter }) => parameter ?? []);
+    if (!originals.some(({ constraints }) => constraints.some(({ isOpen }) => isOpen))) return [...given, ...rest];
+    const copies = originals.map(({ module, token, index }) => new TypeParameter(module, rowOf(token), index, true, definition));
+    const all = [...given, ...copies.map(({ type }) => type)];
+    copies.forEach((copy, i) => {
+      copy.name = originals[i].name;
+      copy.cachedConstraints = originals[i].constraints.map((constraint) => constraint.substitute(owner.args, all));
+    });
+    return all;
+  }
 }
 
 /** Directly, or through other type parameters. Their `class` constraint is not inherited. */

@@ -28,7 +28,7 @@ import { forEachJump } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { Field, type Method } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
-import type { TypeDef } from '../../symbols/type-def.ts';
+import { type TypeDef, TypeParameter } from '../../symbols/type-def.ts';
 import { type Carried, findCarried } from './carried.ts';
 
 /** A closure that is allocated and not yet used, with the labels passed since. */
@@ -394,7 +394,7 @@ export class CaptureRewriter {
   }
 
   private addLocalFunction(method: Method): Routine {
-    const { definition, owner, parameterTypes, typeArguments } = method;
+    const { owner, parameterTypes, typeArguments } = method;
     let count = parameterTypes.length;
     while (count > 0 && parameterTypes[count - 1].isByRef && isClosureType(parameterTypes[count - 1].element)) count--;
     // A local function's method repeats the type parameters of the functions around it, except those that its class already has.
@@ -403,7 +403,7 @@ export class CaptureRewriter {
     const enclosing = Math.max(this.root.method.typeArguments.length, arityOf(owner), ...parameterTypes.slice(count).map(arityOf));
     const inherited = enclosing - arityOf(owner);
     if (inherited > typeArguments.length) throw new NotUnderstood();
-    const open = method.instantiate([...typeArguments.slice(0, inherited), ...definition.typeArguments.slice(inherited)]);
+    const open = method.instantiate(TypeParameter.completed(method, typeArguments.slice(0, inherited)));
     const routine = this.addRoutine(open, this.current.symbol ? this.current.parent : this.current);
     routine.body.name = this.distinctName(localFunctionName(method) ?? '');
     routine.symbol = new LocalFunction(routine.body, routine.body.name, count, inherited);
