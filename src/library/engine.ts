@@ -80,23 +80,19 @@ export class Engine {
     }
   }
 
-  /** Gives what `run` would for each. Small types are quicker together, as each step is then done for all before the next. */
+  /** Gives what `run` would for each. It is quicker for small types, whose methods are then raised in shared batches. */
   runTogether(works: readonly Work[], palette: Palette | null = null): Piece[] {
-    const { missingSoFar } = this;
+    const runEach = (): Piece[] => works.map((work) => this.run(work, palette));
+    if (works.length === 1) return runEach();
+    this.sharedFlatCode = new Map();
     try {
-      if (works.length > 1 && works.every(({ kind }) => kind === 'types')) return this.writeTypes(works, palette);
+      const defs = works.flatMap(wholeTypesOf).map((token) => this.system.main.typeDef(rowOf(token)));
+      return expectingBodies(this.context, defs, runEach);
     } catch {
-      // One by one, the fault spoils only its own piece.
-      this.missingSoFar = missingSoFar;
+      return runEach();
+    } finally {
+      this.sharedFlatCode = undefined;
     }
-    return works.map((work) => this.run(work, palette));
-  }
-
-  private writeTypes(works: readonly Work[], palette: Palette | null): Piece[] {
-    const { context, system } = this;
-    const defs = works.flatMap(wholeTypesOf).map((token) => system.main.typeDef(rowOf(token)));
-    const emitted = expectingBodies(context, defs, () => works.map((work) => [this.emit(work), context.hasSeenDispatcher] as const));
-    return emitted.map(([unit, looksFlattened]) => ({ ...this.render(unit, palette), looksFlattened }));
   }
 
   /** What stands in the output for work that was lost as a whole. */
