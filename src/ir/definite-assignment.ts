@@ -48,6 +48,12 @@ export function unassignedArguments(local: Local, statements: readonly Node[]): 
   return flow.presumedOut;
 }
 
+/** Whether a loop or a switch may end without running any of its statements. */
+function mayBeSkipped({ op, kids }: Node): boolean {
+  if (op === Op.Switch) return !kids.slice(1).some((section) => section.kids.some(isDefaultCase));
+  return op !== Op.DoWhile && !(op === Op.While && isInteger(kids[While.Condition], 1));
+}
+
 class AssignmentFlow {
   isSafe = true;
   presumedOut: Set<Node> | null = null;
@@ -246,8 +252,14 @@ class AssignmentFlow {
       case Op.If: {
         const whenTrue = this.condition(kids[If.Condition], before);
         const { whenFalse } = this;
+        const atStart = this.fields && new Set(this.fields);
         const afterThen = this.visit(kids[If.Then], whenTrue);
-        return this.visit(kids[If.Else], whenFalse) && afterThen;
+        const ofThen = this.fields;
+        this.fields = atStart;
+        const afterElse = this.visit(kids[If.Else], whenFalse);
+        if (afterElse) this.fields = ofThen;
+        else if (!afterThen) this.keepFields(ofThen);
+        return afterThen && afterElse;
       }
       case Op.Try: {
         let state = this.visit(kids[Try.Body], before);
@@ -269,7 +281,9 @@ class AssignmentFlow {
         const { atBreak, atContinue } = this;
         this.atBreak = true;
         if (node.op !== Op.Switch) this.atContinue = true;
+        const atStart = this.fields && new Set(this.fields);
         const after = this.breakable(node, before) && this.atBreak;
+        if (this.fields !== null && mayBeSkipped(node)) this.keepFields(atStart);
         this.atBreak = atBreak;
         if (node.op !== Op.Switch) this.atContinue = atContinue;
         return after;
@@ -279,7 +293,13 @@ class AssignmentFlow {
     }
   }
 
-  private breakable({ op, kids }: Node, before: boolean): boolean {
+  /** Where two ways meet, a field is assigned only if it is on both. */
+  private keepFields(other: ReadonlySet<Field> | null): void {
+    for (const field of this.fields ?? []) if (!other?.has(field)) this.fields?.delete(field);
+  }
+
+  private breakable(node: Node, before: boolean): boolean {
+    const { op, kids } = node;
     if (op === Op.DoWhile) {
       this.condition(kids[DoWhile.Condition], this.visit(kids[DoWhile.Body], before) && this.atContinue);
       return this.whenFalse;
@@ -307,7 +327,7 @@ class AssignmentFlow {
       this.sequence(section.kids, 0, state);
     }
     this.atSwitch = atSwitch;
-    return state || sections.some((section) => section.kids.some(isDefaultCase));
+    return state || !mayBeSkipped(node);
   }
 
   /** Checks a local function that is named while the variable is unassigned. One that uses it without reading it first is taken to assign it. */
