@@ -39,6 +39,7 @@ public class Derived : Base
     public class Part { }
 }
 
+public interface ICursor : IEnumerator { }
 public class Other { }
 public sealed class Leaf { }
 
@@ -69,6 +70,17 @@ public static class Api
     public static string Run(Func<int, string> step) => "func";
 }
 #else
+struct Cursor : ICursor
+{
+    int steps;
+    public object Current => ++steps;
+    public bool MoveNext() => ++steps > 0;
+    public void Reset() { }
+
+    // A cast to `IEnumerator` would step a boxed copy.
+    public static string Walk<T>(T cursor) where T : ICursor => $"{cursor.MoveNext()} {cursor.Current} {cursor.Current}";
+}
+
 class Mine : Derived, IEnumerable<int>
 {
     public string Peek() => Secret;
@@ -165,6 +177,7 @@ static class Program
         Arguments(new Derived());
         Operators(new Derived(), new Mine());
         Values(1);
+        Console.WriteLine(Cursor.Walk(new Cursor()));
     }
 }
 #endif

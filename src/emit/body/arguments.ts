@@ -21,7 +21,7 @@ import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { argumentValue } from './argument-values.ts';
-import { castTo, exactly, statically } from './casts.ts';
+import { castTo, exactly, mayBeBoxedInVain, statically } from './casts.ts';
 import { bindsToLocalFunction } from './closures/local-functions.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
@@ -327,6 +327,7 @@ export function bindList(em: BodyEmitter, receiver: Receiver, method: Method, li
     receiver instanceof Expr &&
     receiver.form !== Form.Base &&
     receiver.type !== owner &&
+    !mayBeBoxedInVain(receiver, owner) &&
     !method.isConstructor &&
     !method.isMissing &&
     !isUnspeakable(owner);

@@ -138,6 +138,14 @@ export function hasUnknownBase(type: Type): boolean {
   return type.isPartlyUnknown || type.args.some((arg) => arg.def?.isMissing);
 }
 
+/**
+ * Whether the receiver may be a struct that has its members through a constraint from a missing assembly. The binder cannot find those,
+ * but a cast would make the call change a boxed copy.
+ */
+export function mayBeBoxedInVain({ type }: Expr, owner: Type): boolean {
+  return type?.parameter != null && owner.isInterface && type.isPartlyUnknown;
+}
+
 /** A cast that runs no user-defined operator. */
 export function explicitly(em: BodyEmitter, expr: Expr, type: Type): Expr {
   const { kind } = em.binder.explicitConversion(expr, type);

@@ -16,7 +16,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { frameworkType } from '../declarations/attribute-syntax.ts';
 import { isUnqualifiedField, memberName } from '../declarations/roles.ts';
 import { bindArguments } from './arguments.ts';
-import { castTo, exactly, hasUnknownBase, statically, unboxed } from './casts.ts';
+import { castTo, exactly, hasUnknownBase, mayBeBoxedInVain, statically, unboxed } from './casts.ts';
 import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
@@ -182,7 +182,7 @@ export function qualified(em: BodyEmitter, node: NodeOf<Op.Field | Op.Property |
   const isOnThis = receiver.isThis;
   if (isOnThis && !em.isVariableName(written.text) && (isTrusted || binder.bindsToMember(em, null, target)))
     return new Expr(written, type).annotated(annotationThrough(em, target, receiver));
-  const mayCast = receiver.type !== target.owner && !isBase && !isTrusted;
+  const mayCast = receiver.type !== target.owner && !isBase && !isTrusted && !mayBeBoxedInVain(receiver, target.owner);
   if (mayCast && !binder.bindsToMember(em, receiver, target) && !isUnspeakable(target.owner)) {
     const isInherited = isOnThis && !node.has(Flag.Virtual) && binder.bindsToMember(em, baseReceiver(em), target);
     receiver = isInherited ? baseReceiver(em) : castTo(em, receiver, target.owner);
