@@ -325,12 +325,22 @@ export class Module {
       : this.metadata.rowsWhere(Col.GenericParamOwner, owner.token);
     if (rows.length === 0) return NO_TYPES;
     const taken = new Set(['']);
+    if (owner instanceof Method && !owner.isMissing && this === this.system.main) this.addOuterNames(owner, taken);
     return mapped(rows, (row, index) => {
       const parameter = new TypeParameter(this, row, index, ofMethod, owner);
       // Signatures name them by number, so an obfuscator is free to give them all one name.
       while (taken.has(parameter.name)) parameter.name = `${parameter.name || 'T'}_${index}`;
       taken.add(parameter.name);
       return parameter.type;
+    });
+  }
+
+  /** A method's type parameter hides its type's of the same name. F# and obfuscators go on using the hidden one. */
+  private addOuterNames({ declaring, signature }: Method, names: Set<string>): void {
+    declaring.type.args.forEach(({ parameter }, index) => {
+      const mentionsIt = (type: Type): boolean => type.mentions(this.system.placeholder(index, false));
+      const isUsed = mentionsIt(signature.returnType) || signature.parameterTypes.some(mentionsIt);
+      if (parameter && (isUsed || this.file.references().some(({ name }) => name === 'FSharp.Core'))) names.add(parameter.name);
     });
   }
 

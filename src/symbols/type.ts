@@ -159,6 +159,11 @@ export class Type {
     return null;
   }
 
+  /** Whether it is that type, or has it as an element or a type argument at any depth. */
+  mentions(part: Type): boolean {
+    return this === part || (this.element !== this && this.element.mentions(part)) || this.args.some((arg) => arg.mentions(part));
+  }
+
   /** Replaces type parameters by position; one beyond the lists stays. */
   substitute(typeArgs: readonly Type[], methodArgs: readonly Type[]): Type {
     return this.isOpen ? this.substituteOpen(typeArgs, methodArgs) : this;

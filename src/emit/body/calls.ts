@@ -22,7 +22,7 @@ import { localFunctionName } from './closures/local-functions.ts';
 import { atRunTime } from './constant-operations.ts';
 import { copiedData } from './creation/mapped-data.ts';
 import { unrequiredCreation } from './creation/without-initializer.ts';
-import { directCall, isBaseAccess, throughInterface } from './dispatch.ts';
+import { directCall, isBaseAccess, throughInterface, unspellableCall } from './dispatch.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { type Emitters, Expr } from './expr.ts';
 import { isInScope } from './hidden-members.ts';
@@ -73,8 +73,8 @@ function call(em: BodyEmitter, node: NodeOf<Op.Call>, wanted: Type | null, order
     if (method.event && isSpelledAsAccessor(method)) return subscription(em, node);
   }
   if (!method.isStatic) return instanceCall(em, node, order);
-  const copy = method.owner.known === Known.RuntimeHelpers ? copiedData(em, node) : null;
-  if (copy) return copy;
+  const special = method.owner.known === Known.RuntimeHelpers ? copiedData(em, node) : unspellableCall(em, node);
+  if (special) return special;
   return (order === null && method.declaring.isStatic ? extensionMemberUse(em, node) : null) ?? staticCall(em, node, order);
 }
 

@@ -1,6 +1,7 @@
 // IL may call a virtual method without dispatch, as Visual Basic's `MyClass` does. C# has only `base.` for that, and
 // otherwise calls through the method's address.
 
+import { isWord } from '../../csharp/identifiers.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { cast, comment, invoke, keywordCall, member, name, prefix, type Syntax } from '../../csharp/syntax.ts';
 import { LocalKind } from '../../ir/body.ts';
@@ -66,7 +67,7 @@ function nameOf(method: Method): string {
 }
 
 function entryPoint(em: BodyEmitter, method: Method): Syntax {
-  em.scope.remarks.push(comment(`This calls ${nameOf(method)} itself, and none of its overrides.`));
+  if (!method.isStatic) em.scope.remarks.push(comment(`This calls ${nameOf(method)} itself, and none of its overrides.`));
   const handle = token(em, new Node(Op.Token, em.known(Known.RuntimeMethodHandle), method, NO_KIDS));
   return invoke(member(handle.syntax, name('GetFunctionPointer')), []);
 }
@@ -89,9 +90,20 @@ export function directCall(em: BodyEmitter, node: NodeOf<Op.Call | Op.Property>,
   const returnsStruct = stackKind(returnType) === StackKind.Object && !returnType.isReferenceType && returnType.known !== Known.Void;
   const isImplied = receiver.op === Op.Current || (receiver.op === Op.Local && receiver.operand.kind === LocalKind.Placeholder);
   if (returnsStruct || isImplied || !hasPlainEntryPoint(em, method) || em.version < LanguageVersion.CSharp9) return null;
-  const parameterTypes = [method.owner, ...method.parameterTypes];
+  return callByAddress(em, method, [method.owner, ...method.parameterTypes], args);
+}
+
+/** FSharp.Core has static methods whose names C# cannot spell, such as `FSharpType.IsRecord.Static`. Null for a call of any other. */
+export function unspellableCall(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Call>): Expr | null {
+  const { module } = method;
+  if (module === em.system.main || module.name !== 'FSharp.Core' || isWord(method.name) || method.isMissing) return null;
+  return em.version < LanguageVersion.CSharp9 || em.isInTree ? null : callByAddress(em, method, method.parameterTypes, kids);
+}
+
+function callByAddress(em: BodyEmitter, method: Method, parameterTypes: readonly Type[], args: readonly Node[]): Expr {
+  const { returnType } = method;
   const type = Type.functionPointer(
-    { ...method.signature, header: 0, modifiers: [], returnType, parameterTypes },
+    { ...method.signature, genericArity: 0, header: 0, modifiers: [], returnType, parameterTypes },
     em.system.functionPointers,
   );
   return new Expr(callThrough(em, cast(em.scope.type(type), entryPoint(em, method)), type, args), returnType.withoutRef);

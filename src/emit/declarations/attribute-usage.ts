@@ -1,6 +1,7 @@
 // The runtime ignores `AttributeUsage`, and other compilers put attributes where C# may not.
 
 import { Table, tableOf } from '../../metadata/schema.ts';
+import type { Attribute } from '../../symbols/attributes.ts';
 import type { Entity } from '../../symbols/entity.ts';
 import { Method, Parameter } from '../../symbols/members.ts';
 import { TypeDef } from '../../symbols/type-def.ts';
@@ -65,12 +66,18 @@ function usageOf(def: TypeDef): Usage {
   return usage;
 }
 
+/** C# lets a signed assembly have only signed friends. */
+function isFriendWithoutKey(attribute: Attribute): boolean {
+  if (attribute.typeName !== 'System.Runtime.CompilerServices.InternalsVisibleToAttribute') return false;
+  return attribute.module.file.identity.publicKey.length > 0 && !/,\s*PublicKey\s*=/i.test(attribute.firstString ?? '');
+}
+
 /** Whether C# accepts one of an entity's attributes, after those that come before it. */
 export function isAllowedOn(entity: Entity, index: number): boolean {
   const { attributes } = entity;
   const { ctor, typeName } = attributes[index];
   const { targets, allowsMultiple } = usageOf(ctor.declaring);
-  if ((targets & targetOf(entity)) === 0) return false;
+  if ((targets & targetOf(entity)) === 0 || isFriendWithoutKey(attributes[index])) return false;
   if (allowsMultiple || index === 0) return true;
   const first = attributes.findIndex((other) => other.typeName === typeName);
   return first === index || attributes[first].ctor.owner !== ctor.owner;

@@ -34,7 +34,7 @@ export function extensionMemberUse(em: BodyEmitter, node: NodeOf<Op.Call>): Expr
   if (isPlainCall && (!declared.isStatic || declared.typeArguments.length > 0 || method.parameterTypes.some((type) => type.isByRef)))
     return null;
   // Through the extended type, only the type parameters that it mentions are inferred.
-  if (isPlainCall && !marker.declaring.type.args.every((parameter) => mentionsType(marker.parameterTypes[0], parameter))) return null;
+  if (isPlainCall && !marker.declaring.type.args.every((parameter) => marker.parameterTypes[0].mentions(parameter))) return null;
   const extended = marker.parameterTypes[0].withoutRef.substitute(method.typeArguments, []);
   if (isIndexerAccessor(extension)) return indexerUse(em, node, extension, extended);
   const text = declared.property?.name ?? declared.name;
@@ -50,10 +50,6 @@ export function extensionMemberUse(em: BodyEmitter, node: NodeOf<Op.Call>): Expr
   const values = operands.slice(receiver ? 1 : 0).map((operand) => operand.shortest.syntax);
   const written = isPlainCall ? invoke(target, values) : values.length > 0 ? assign(target, values[0]) : target;
   return new Expr(written, method.returnType.withoutRef);
-}
-
-function mentionsType(type: Type, part: Type): boolean {
-  return type === part || (type.element !== type && mentionsType(type.element, part)) || type.args.some((arg) => mentionsType(arg, part));
 }
 
 /** Type arguments are inferred from the receiver, which must then have just the extended type. */
