@@ -3,6 +3,7 @@
 //   Type.GetType(name, true, false)    =>    Type.GetType(name, throwOnError: true, ignoreCase: false)
 //   Open(path, null, null, true)       =>    Open(path, append: true)        where the two are the defaults
 
+import { ConversionKind } from '../../csharp/conversion.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Kind } from '../../csharp/syntax.ts';
@@ -30,6 +31,13 @@ function isBare({ syntax, form, constant }: Expr): boolean {
 /** `(T)null`, whose cast a name may make needless. */
 function isCastNull({ syntax: { kind, kids } }: Expr): boolean {
   return kind === Kind.Cast && kids[1].kind === Kind.Keyword && kids[1].text === 'null';
+}
+
+/** Whether `(T)null` reaches the parameter as `null`. A user-defined conversion from `T` may make any value of it. */
+function staysNull(em: BodyEmitter, { type }: Expr, parameterType: Type): boolean {
+  return (
+    type === parameterType || (type !== null && em.binder.implicitTypeConversion(type, parameterType).kind === ConversionKind.Reference)
+  );
 }
 
 /** The name of a parameter, if its declaration as we print it has the same. */
@@ -110,7 +118,8 @@ function withNames(em: BodyEmitter, method: Method, args: readonly Expr[], skip:
   for (let i = args.length - 1; i >= 0; i--) {
     const arg = args[i];
     if (arg.argumentName !== null) continue;
-    const isWanted = i < fixed && ((dropsCasts && isCastNull(arg)) || (isBare(arg) && !isPlain(method, i + skip, arg, args.length)));
+    const isNull = dropsCasts && i < fixed && isCastNull(arg) && staysNull(em, arg, method.parameterTypes[i + skip].withoutRef);
+    const isWanted = isNull || (i < fixed && isBare(arg) && !isPlain(method, i + skip, arg, args.length));
     const name = isWanted ? usableName(method, i + skip) : null;
     if (name !== null) result[i] = named(isBare(arg) ? arg : nullLiteral(), name);
     else if (!allowsEarlyNames) break;
