@@ -9,6 +9,7 @@ import type { Emitters } from './expr.ts';
 import { isExceptionType, thrownValue } from './object-model.ts';
 import { freshName } from './operators/fresh-names.ts';
 import { returnedReference } from './read-only.ts';
+import { asResult } from './target-typed.ts';
 import { declaration, variableType } from './variables.ts';
 
 export const controlFlowEmitters: Emitters = {
@@ -38,7 +39,7 @@ function returnedValue(em: BodyEmitter, node: Node): Syntax {
   const { resultType } = em.body;
   const value = resultType.isByRef ? returnedReference(em, node, resultType.element) : em.typed(node, resultType);
   em.results?.push(value.shortest);
-  return resultType.isByRef ? prefix('ref', value.syntax) : value.shortest.syntax;
+  return resultType.isByRef ? prefix('ref', value.syntax) : asResult(em, value.shortest.syntax, node, false);
 }
 
 /** An `else if` chain may be too long for recursion, so each link is given its `else` afterwards. */

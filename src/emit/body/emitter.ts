@@ -30,6 +30,7 @@ import { truthOperand } from './operator-calls.ts';
 import { returnedReference } from './read-only.ts';
 import { reference } from './references.ts';
 import { EXPRESSIONS, STATEMENTS } from './tables.ts';
+import { asResult } from './target-typed.ts';
 
 /** Writes one method's IR as C# syntax, asking the binder before it leaves anything out. */
 export class BodyEmitter implements Site {
@@ -284,7 +285,8 @@ export class BodyEmitter implements Site {
     if (only.op === Op.Return) {
       this.scope.usedUnsafe ||= this.body.breaksRefSafety;
       if (resultType.isByRef) return prefix('ref', returnedReference(this, only.kids[Return.Value], resultType.element).syntax);
-      return this.returned(only.kids[Return.Value], resultType).shortest.syntax;
+      const value = only.kids[Return.Value];
+      return asResult(this, this.returned(value, resultType).shortest.syntax, value, true);
     }
     if (resultType.known !== Known.Void) return null;
     const written = this.statements(root.kids);

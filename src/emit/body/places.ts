@@ -25,6 +25,7 @@ import { arrayIndex } from './pointers.ts';
 import { noteTailCall } from './prefixes.ts';
 import { calledReference, isUnguarded, madeWritable, writableReference } from './read-only.ts';
 import { reference, variableAt } from './references.ts';
+import { asAssignedTo } from './target-typed.ts';
 import { unsafeCall } from './unsafe-calls.ts';
 
 export const placeEmitters: Emitters = {
@@ -57,7 +58,7 @@ export function assignment(em: BodyEmitter, node: Node): Expr {
   const value = node.kids[Assign.Value];
   const target = assignedPlace(em, isMisfit(em, place, value) ? asObjectElement(em, place) : place);
   const type = place.type.isByRef ? place.type : (target.type ?? place.type);
-  return target.spelled(assign(target.syntax, em.value(value, type)));
+  return target.spelled(assign(target.syntax, asAssignedTo(em, em.value(value, type), value, target)));
 }
 
 /**

@@ -2,6 +2,7 @@ import { isUnspeakable } from '../../compiler/unspeakable.ts';
 import { Annotation } from '../../csharp/annotations.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Form } from '../../csharp/operand.ts';
+import { TYPE_KEYWORDS } from '../../csharp/print/words.ts';
 import { assign, Kind, keyword, NONE, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import type { Local } from '../../ir/body.ts';
 import { assignedVariable } from '../../ir/expect.ts';
@@ -46,6 +47,11 @@ export function variableType(em: BodyEmitter, local: Local, given: Annotation | 
   return type.isByRef ? syntax(Kind.ModifiedType, [written], local.isReadOnlyRef ? 'ref readonly' : 'ref') : written;
 }
 
+/** A generic type, or an array of a type that has no keyword. */
+function isLong({ kind, element, args, known }: Type): boolean {
+  return kind === TypeKind.Array ? !TYPE_KEYWORDS.has(element.known) : args.length > 0 && known !== Known.Nullable;
+}
+
 /** As in `Stopwatch.StartNew`. */
 function isFactoryOf({ kind, kids }: Syntax, { def }: Type): boolean {
   return kind === Kind.Member && kids[0].kind === Kind.Name && def !== null && kids[0].symbol === def;
@@ -64,7 +70,7 @@ function prefersVar(local: Local, value: Expr): boolean {
   )
     return true;
   if (kind === Kind.Invoke && isFactoryOf(value.syntax.kids[0], type)) return true;
-  return (type.args.length > 0 && type.known !== Known.Nullable && value.inner === null) || isUnspeakable(type);
+  return (isLong(type) && value.inner === null) || isUnspeakable(type);
 }
 
 /**

@@ -2,10 +2,7 @@
 // and a static field's initializer to a store at the start of the static constructor.
 
 import { capturedParameterName } from '../../compiler/names/members.ts';
-import { tupleLength } from '../../csharp/annotations.ts';
-import { LanguageVersion } from '../../csharp/language.ts';
 import { Kind, NONE, type Syntax, syntax } from '../../csharp/syntax.ts';
-import { unionOf } from '../../csharp/unions.ts';
 import { Body, type Local, LocalKind } from '../../ir/body.ts';
 import { block } from '../../ir/build.ts';
 import { localFunctionOf } from '../../ir/closures.ts';
@@ -15,9 +12,9 @@ import { Assign, Instance } from '../../ir/parts.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import { FieldFlags } from '../../metadata/flags.ts';
 import { finishBody } from '../../raise/pipeline.ts';
-import { Known } from '../../symbols/known.ts';
 import { type Field, Method } from '../../symbols/members.ts';
 import { BodyEmitter } from '../body/emitter.ts';
+import { asInitializerOf } from '../body/target-typed.ts';
 import type { FileScope } from '../file-scope.ts';
 import { withOneRadix } from '../radix.ts';
 import { takeUnsafeWord } from './modifiers.ts';
@@ -122,27 +119,11 @@ export function emitInitializers(scope: FileScope, emitter: BodyEmitter, body: B
     const field = storedField(body, statement);
     if (!field) break;
     const given = statement.kids[Assign.Value];
-    const written = withOneRadix(scope, () => targetTyped(emitter, emitter.value(given, field.type), given, field));
+    const written = withOneRadix(scope, () => asInitializerOf(emitter, emitter.value(given, field.type), given, field));
     const value = emitter.noteOrigin(ownCopy(written), statement);
     initializers.push({ field, value, isUnsafe: takeUnsafeWord(scope) !== '' });
   }
   return initializers;
-}
-
-/** With these, the field's type is not spelled as that of the `new` is, and the arguments might bind otherwise. */
-const RESPELLS_TYPE = ['System.Runtime.CompilerServices.DynamicAttribute', 'System.Runtime.CompilerServices.NativeIntegerAttribute'];
-
-/** `new(…)` in place of `new T(…)`, where `T` is the type that the field is declared with. */
-function targetTyped(emitter: BodyEmitter, written: Syntax, given: Node, field: Field): Syntax {
-  const { type } = field;
-  if (written.kind !== Kind.New || written.kids[0] === NONE || given.type !== type || emitter.version < LanguageVersion.CSharp9)
-    return written;
-  const isCreation = given.op === Op.New || given.op === Op.Initializer || given.op === Op.Reordered;
-  if (!isCreation || type.def === null || type.known === Known.Nullable || type.isDelegate || tupleLength(type) > 0) return written;
-  if (type.isPartlyUnknown || unionOf(type) !== null || RESPELLS_TYPE.some((name) => field.hasAttribute(name))) return written;
-  const short = syntax(Kind.New, [NONE, ...written.kids.slice(1)]);
-  emitter.context.observer?.replaced?.(written, short);
-  return short;
 }
 
 /** The uses of a name share their syntax, and an initializer needs one that stands for it alone. */

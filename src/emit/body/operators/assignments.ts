@@ -21,6 +21,7 @@ import { directCall } from '../dispatch.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { assignedPlace, assignment } from '../places.ts';
+import { asAssignedTo } from '../target-typed.ts';
 import { liftedOperand } from './lifted.ts';
 import { tupleInPlace } from './tuples.ts';
 
@@ -136,6 +137,6 @@ export function coalescingAssignment(em: BodyEmitter, node: Node): Expr {
   const target = assignedPlace(em, place);
   const { type } = node;
   // On a `T?`, a right side of type `T` would make the result a `T`, which is other code. So it gets exactly the target's type.
-  const right = isNullable(type) ? exactly(em, em.typed(value, type), type).syntax : em.value(value, type);
+  const right = isNullable(type) ? exactly(em, em.typed(value, type), type).syntax : asAssignedTo(em, em.value(value, type), value, target);
   return new Expr(assign(target.syntax, right, '??='), type).annotated(type === place.type ? target.annotation : null);
 }
