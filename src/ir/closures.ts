@@ -125,6 +125,11 @@ export function isAllocatedBefore(local: Local, node: Node): boolean {
   return closure.isOutermost || closure.marker !== null || (closure.offset >= 0 && closure.offset < node.offset);
 }
 
+/** Whether a variable belongs to a function around this one. Its counts then tell only of this body, which cannot declare it. */
+export function isFromOutside(local: Local, body: Body): boolean {
+  return local.isCaptured && routineOf(body)?.captured.has(local) === true;
+}
+
 /** Whether a variable lives in a closure on the heap, whose allocation sets it to zero. A struct closure is a variable like any other. */
 export function isAllocated(local: Local): boolean {
   return local.isCaptured && (closureOfVariable.get(local)?.offset ?? 0) >= 0;

@@ -8,6 +8,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { branch, load, logical, negate, store } from '../../ir/build.ts';
+import { isFromOutside } from '../../ir/closures.ts';
 import { addJump, addLoad, dropAddress, dropJump, dropLoad, dropStore, release, setCounts } from '../../ir/counts.ts';
 import { eagerKids, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf, variableOf } from '../../ir/expect.ts';
@@ -157,6 +158,7 @@ function declareValue(cursor: Cursor, isNullable: boolean): boolean {
         !(type.isReferenceType && type.parameter === null) &&
         (sameTree(node.kids[Unary.Operand], source) || sameTree(node.kids[Unary.Operand], tested));
   let local = storedLocal(next);
+  if (local !== null && isFromOutside(local, cursor.body)) return false;
   if (isVariable(local) && local.type === type && isRead(next.kids[Assign.Value])) {
     release(next.kids[Assign.Value]);
     cursor.splice(1, 1, []);

@@ -4,6 +4,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
+import { isFromOutside } from '../../ir/closures.ts';
 import type { Context } from '../../ir/context.ts';
 import { addStore, dropJump, dropLoad, dropStore, read, retire } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
@@ -116,6 +117,7 @@ function takeVariable(handler: NodeOf<Op.Catch>, content: Node, body: Body, { co
     const value = withoutUnboxing(local ? list[0].kids[Assign.Value] : list[0], handler);
     const isCopy: boolean = variable ? isLoad(value, variable) && variable.uses === 1 && isUnnamed(variable) : value.op === Op.Caught;
     if (!isCopy || (local !== null && !(isFirst && local.type === handler.operand && isConfinedTo(handler, local, 0)))) break;
+    if (local !== null && isFromOutside(local, body)) break;
     if (variable) retire(variable);
     variable = local;
     list.shift();

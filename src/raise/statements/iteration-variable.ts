@@ -9,7 +9,7 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import { widens } from '../../csharp/numeric.ts';
 import { type Local, LocalKind } from '../../ir/body.ts';
 import { block, load } from '../../ir/build.ts';
-import { isAllocatedBefore } from '../../ir/closures.ts';
+import { isAllocatedBefore, isFromOutside } from '../../ir/closures.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { findFirstUse, type Use } from '../../ir/evaluation-order.ts';
 import { isAssignment, storedLocal } from '../../ir/match.ts';
@@ -84,7 +84,7 @@ function holdsElement(local: Local, use: Use, level: number, cursor: Cursor): bo
 
 /** Whether the body's first statement, which stores `local`, could be the loop's own declaration of it. */
 function isLoopVariable(local: Local, content: Node, cursor: Cursor): boolean {
-  if (local.isPinned || !isConfinedTo(content, local, 0)) return false;
+  if (local.isPinned || isFromOutside(local, cursor.body) || !isConfinedTo(content, local, 0)) return false;
   // Before C# 5, all iterations shared one variable, so a lambda that captures it would behave differently today.
   if (local.isCaptured && (isAllocatedBefore(local, cursor.current) || cursor.context.settings.version < LanguageVersion.CSharp5))
     return false;

@@ -1,5 +1,6 @@
 //   r = value; try { body } finally { if (r != null) r.Dispose(); }    =>    using (T r = value) { body }
 
+import { isFromOutside } from '../../ir/closures.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
@@ -33,7 +34,7 @@ export const usingStatement: StatementRule<Op.Assign> = {
     const isNewer = disposal === Disposal.Async || resource.type.def?.isByRefLike;
     if (isNewer && cursor.context.settings.version < LanguageVersion.CSharp8) return false;
     const [content, handler] = guarded.kids;
-    if (!isConfinedTo(guarded, resource, 1) || !staysUnchanged(content, resource)) return false;
+    if (isFromOutside(resource, cursor.body) || !isConfinedTo(guarded, resource, 1) || !staysUnchanged(content, resource)) return false;
     release(handler);
     const raised = statement(Op.Using, [start, content], null).at(start);
     cursor.replace(2, raised.with(disposal === Disposal.Async ? Flag.Async : 0));

@@ -4,7 +4,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { load, statement } from '../../ir/build.ts';
-import { isAllocated, routineNamedBy } from '../../ir/closures.ts';
+import { isAllocated, isFromOutside, routineNamedBy } from '../../ir/closures.ts';
 import type { Context } from '../../ir/context.ts';
 import { write } from '../../ir/counts.ts';
 import { headerVariables, isOutArgument } from '../../ir/declaring.ts';
@@ -16,7 +16,7 @@ import { AddressOf, Assign, For, Is, Lambda } from '../../ir/parts.ts';
 import { designationOf, isKind, PatternKind } from '../../ir/patterns.ts';
 import { isReadOnlyReference } from '../../ir/read-only.ts';
 import { isEnteredByJump, mentions } from '../../ir/walk.ts';
-import { checkInstances } from '../closures/instances.ts';
+import { checkInstances, WrongInstances } from '../closures/instances.ts';
 import { moveTestToTop } from '../flow/top-tested-loops.ts';
 import type { Pass } from '../pass.ts';
 import { restoreElse } from './else-scopes.ts';
@@ -177,7 +177,11 @@ class Declarer {
   }
 
   private visitHeader(node: Node, scope: Scope): void {
-    for (const variable of headerVariables(node)) this.declaring.set(variable, node);
+    for (const variable of headerVariables(node)) {
+      // Declared here, it would hide the variable that the function around it reads.
+      if (isFromOutside(variable.operand, scope.body)) throw new WrongInstances();
+      this.declaring.set(variable, node);
+    }
     this.visit(node.kids, 0, node.kids.length, node, scope);
   }
 
