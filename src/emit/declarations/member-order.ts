@@ -1,9 +1,11 @@
 // The compiler numbers fields in source order, and methods too. Auto-properties and field-like events have a row in
 // both tables, which ties the two sequences together.
 
+import { isRecordMemberAsCompiled } from '../../compiler/shapes/records.ts';
 import { FieldFlags, TypeFlags } from '../../metadata/flags.ts';
-import type { Field, Member } from '../../symbols/members.ts';
+import { type Field, type Member, Property } from '../../symbols/members.ts';
 import type { TypePlan } from './plan.ts';
+import { membersReadBy } from './records.ts';
 import { declaredOwnerOf } from './stray-accessors.ts';
 
 /** `initialized` lists the fields with initializers in the order in which those must run. */
@@ -29,7 +31,20 @@ export function membersInOrder(plan: TypePlan, initialized: readonly Field[]): M
     if (field) addFields(field);
     else members.add(owner ?? method);
   }
-  return [...members];
+  return inPrintedOrder(plan, [...members]);
+}
+
+/** A record's `ToString` lists its members as they are declared, so a property without a field goes before the one that it precedes there. */
+function inPrintedOrder(plan: TypePlan, members: Member[]): Member[] {
+  const [printer] = plan.def.methodsNamed('PrintMembers');
+  if (!printer || !isRecordMemberAsCompiled(printer)) return members;
+  const printed = membersReadBy(printer).filter((member) => members.includes(member));
+  for (let i = printed.length - 2; i >= 0; i--) {
+    const member = printed[i];
+    const [at, next] = [members.indexOf(member), members.indexOf(printed[i + 1])];
+    if (at > next && member instanceof Property && !plan.fieldOf(member)) members.splice(next, 0, ...members.splice(at, 1));
+  }
+  return members;
 }
 
 /** Other compilers do not run initializers in the order of the rows; then the initialized fields trade places. */

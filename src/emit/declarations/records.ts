@@ -48,10 +48,10 @@ export class RecordShape {
   isPositional({ parameters, parameterTypes }: Method): boolean {
     const { deconstruct } = this;
     if (deconstruct?.parameters.length !== parameters.length) return false;
-    const given = namesReadBy(deconstruct);
+    const given = membersReadBy(deconstruct);
     return parameters.every(
       ({ name }, i) =>
-        name === given[i] &&
+        name === given[i]?.name &&
         name === deconstruct.parameters[i].name &&
         parameterTypes[i].withoutRef === deconstruct.parameterTypes[i].withoutRef,
     );
@@ -78,15 +78,17 @@ export class RecordShape {
   }
 }
 
-/** Of the properties and fields that a method reads, in order. */
-function namesReadBy(method: Method): string[] {
-  const names: string[] = [];
+const READS: readonly Opcode[] = [Opcode.Ldfld, Opcode.Ldflda, Opcode.Call, Opcode.Callvirt];
+
+/** The properties, fields and methods that a method reads or calls, in order. */
+export function membersReadBy(method: Method): Member[] {
+  const members: Member[] = [];
   for (const il = new InstructionReader(method.readBody().code); il.next(); ) {
-    if (il.opcode !== Opcode.Ldfld && il.opcode !== Opcode.Call && il.opcode !== Opcode.Callvirt) continue;
+    if (!READS.includes(il.opcode)) continue;
     const member = method.module.member(il.operand, NO_TYPES, NO_TYPES);
-    names.push(member instanceof Method ? (member.property ?? member).name : member.name);
+    members.push(member instanceof Method ? (member.definition.property ?? member) : member.definition);
   }
-  return names;
+  return members;
 }
 
 function readsBackingField(method: Method): boolean {

@@ -1,9 +1,9 @@
 //   r = value; try { body } finally { if (r != null) r.Dispose(); }    =>    using (T r = value) { body }
 
-import { isFromOutside } from '../../ir/closures.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
 import { type Body, Feature, Inlining, type Local } from '../../ir/body.ts';
 import { statement } from '../../ir/build.ts';
+import { isFromOutside } from '../../ir/closures.ts';
 import type { Context } from '../../ir/context.ts';
 import { recount, release } from '../../ir/counts.ts';
 import { variableOf } from '../../ir/expect.ts';
