@@ -178,8 +178,8 @@ class Declarer {
 
   private visitHeader(node: Node, scope: Scope): void {
     for (const variable of headerVariables(node)) {
-      // Declared here, it would hide the variable that the function around it reads.
-      if (isFromOutside(variable.operand, scope.body)) throw new WrongInstances();
+      // Declared here, it would hide the variable that the function around it reads. A pattern can still assign it.
+      if (node.op !== Op.Pattern && isFromOutside(variable.operand, scope.body)) throw new WrongInstances();
       this.declaring.set(variable, node);
     }
     this.visit(node.kids, 0, node.kids.length, node, scope);
