@@ -53,6 +53,8 @@ export function argumentValue(em: BodyEmitter, node: Node, method: Method, index
     const value = statically(em, em.typed(node, type));
     return node.op === Op.Const && value.type?.known === Known.String ? withNameOf(em, value, method, index) : value;
   }
+  // F# leaves such a call, which the runtime refuses too, in the unused body of an `inline` function.
+  if (method.definition.parameterTypes[index]?.parameter) throw new Error('a reference cannot be a type argument');
   // A handler is passed without its `ref`.
   if (node.op === Op.Interpolated) return em.expression(node);
   const { refKind } = method.parameters[index];
