@@ -210,6 +210,8 @@ export class InstructionImporter extends OperationImporter {
         return true;
       case Opcode.Endfinally:
         stack.clear();
+        // It is the only jump of a method whose `try` always throws.
+        this.body.features |= Feature.Branch;
         this.end(block, jumpTo(UNAIMED), []);
         return true;
       case Opcode.Switch: {
