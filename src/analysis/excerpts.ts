@@ -157,6 +157,13 @@ function declarationTexts(context: Context, { token, isWhole, api }: Extract<Exc
 }
 
 export function excerptsOf(context: Context, work: ExcerptWork): Excerpts {
-  if (work.kind === 'declaration') return declarationTexts(context, work);
-  return matchingLines(context, context.system.main.typeDef(rowOf(work.token)), new Query(work.query, work.options));
+  if (work.kind === 'lines')
+    return matchingLines(context, context.system.main.typeDef(rowOf(work.token)), new Query(work.query, work.options));
+  // The name of a constant would hide from a diff that its value has changed.
+  context.namesConstants = false;
+  try {
+    return declarationTexts(context, work);
+  } finally {
+    context.namesConstants = true;
+  }
 }

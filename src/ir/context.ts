@@ -52,6 +52,8 @@ export class Context {
   hasMovedBlocks = false;
   /** A body of the piece at hand looked flattened, and was not simplified. */
   hasSeenDispatcher = false;
+  /** Whether a literal may take the name of a `const` field that has its value. */
+  namesConstants = true;
   private target: Target | null = null;
   private readonly annotated = new Map<Module, boolean>();
 

@@ -61,6 +61,15 @@ const CHANGES: [title: string, before: string, after: string, expected: string[]
     ],
   ],
   [
+    'a constant, and the value in each method that uses it',
+    'class C { const string Key = "id"; string F() => Key; }',
+    'class C { const string Key = "name"; string F() => Key; }',
+    [
+      ['changed C.F()', '-private string F() => "id";', '+private string F() => "name";'],
+      ['changed C.Key', '-private const string Key = "id";', '+private const string Key = "name";'],
+    ],
+  ],
+  [
     'a lambda, under its method',
     'class C { Func<int> A() => () => 0; Func<int> F() => () => 1; }',
     'class C { Func<int> F() => () => 2; Func<int> A() => () => 0; }',

@@ -53,6 +53,7 @@ function constantsOf(def: TypeDef): Constants {
 }
 
 export function byConstantName(em: BodyEmitter, literal: Expr): Expr {
+  if (!em.context.namesConstants) return literal;
   const { constant: value, type, syntax } = literal;
   if (
     type === null ||
