@@ -88,7 +88,8 @@ export function staysInPlace(node: Node, isPlace: boolean): boolean {
     case Op.Local:
       return isPlace || isStackLoad(node) || isThis(node);
     case Op.AddressOf:
-      return staysInPlace(node.kids[AddressOf.Place], true);
+      // What is copied to a temporary is a value, and a value is saved before the await.
+      return staysInPlace(node.kids[AddressOf.Place], !node.has(Flag.Temporary));
     case Op.Field:
       if (node.kids.length === 0) return isPlace || node.operand.isReadOnly;
       return isPlace && staysInPlace(node.kids[Instance.Receiver], false);
