@@ -4,7 +4,7 @@ import type { Method } from '../symbols/members.ts';
 import { NO_TYPES, type Type } from '../symbols/type.ts';
 import type { TypeParameter } from '../symbols/type-def.ts';
 import type { Binder } from './binder.ts';
-import { isRefLike, MAX_TYPE_RECURSION } from './type-facts.ts';
+import { isForbiddenConstraint, isRefLike, MAX_TYPE_RECURSION } from './type-facts.ts';
 
 const IS_UNMANAGED = 'System.Runtime.CompilerServices.IsUnmanagedAttribute';
 
@@ -43,6 +43,7 @@ function satisfies(
   }
   if (flags & GenericParamFlags.DefaultConstructor && !hasDefaultConstructor(argument)) return false;
   for (const declared of parameter.constraints) {
+    if (isForbiddenConstraint(declared) && argument.isReferenceType) continue;
     const constraint = declared.substitute(typeArgs, methodArgs);
     if (argument !== constraint && !constraint.def?.isMissing && !binder.conversions.standard.inherits(argument, constraint)) return false;
   }

@@ -8,7 +8,7 @@ import type { TypeSystem } from '../symbols/type-system.ts';
 import type { Accessibility } from './accessibility.ts';
 import { Form, Operand } from './operand.ts';
 import type { Lookup, Receiver } from './results.ts';
-import { effectiveClass, isMoreDerived } from './type-facts.ts';
+import { effectiveClass, effectiveInterfaces, isMoreDerived } from './type-facts.ts';
 
 type Named = Field | Property | Event | TypeDef;
 
@@ -232,7 +232,8 @@ export class MemberLookup {
     const order: Type[] = [];
     const start = type.kind === TypeKind.Array ? this.system.type(Known.Array) : effectiveClass(type);
     for (let owner = start; owner?.def && owner.known !== Known.Object; owner = owner.baseType) order.push(owner);
-    if (type.parameter !== null || type.isInterface) order.push(...type.allInterfaces);
+    if (type.parameter !== null) order.push(...effectiveInterfaces(type));
+    else if (type.isInterface) order.push(...type.allInterfaces);
     if (!type.isPointer) order.push(this.system.type(Known.Object));
     return order;
   }

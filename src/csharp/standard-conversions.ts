@@ -5,7 +5,16 @@ import type { Binder } from './binder.ts';
 import { Conversion, ConversionKind, EXPLICIT, IDENTITY, IMPLICIT, NO_CONVERSION } from './conversion.ts';
 import { LanguageVersion } from './language.ts';
 import { isNativeCode, isNumericCode, widens } from './numeric.ts';
-import { isArrayInterface, isRefLike, isSpan, isVector, MAX_TYPE_RECURSION, tupleElements, varianceAt } from './type-facts.ts';
+import {
+  isArrayInterface,
+  isForbiddenConstraint,
+  isRefLike,
+  isSpan,
+  isVector,
+  MAX_TYPE_RECURSION,
+  tupleElements,
+  varianceAt,
+} from './type-facts.ts';
 
 /** The conversions between types that are built into the language. */
 export class StandardConversions {
@@ -107,7 +116,7 @@ export class StandardConversions {
   private searchBases(from: Type, to: Type): boolean {
     if (from.parameter !== null) {
       if (to.known === Known.ValueType && from.isValueType) return true;
-      return from.parameter.constraints.some((constraint) => constraint === to || this.inherits(constraint, to));
+      return from.parameter.constraints.some((bound) => !isForbiddenConstraint(bound) && (bound === to || this.inherits(bound, to)));
     }
     if (from.kind === TypeKind.Array) {
       if (to.kind === TypeKind.Array) return from.rank === to.rank && this.isReference(from.element, to.element);

@@ -77,16 +77,29 @@ export function taskResult(type: Type): Type | null {
   return type.def?.arity === 1 && isTaskLike(type) ? type.args[type.args.length - 1] : null;
 }
 
+/** F# can constrain a type parameter to `Array`. C# cannot, so `class` is written, and nothing may rely on the constraint. */
+export function isForbiddenConstraint(constraint: Type): boolean {
+  return constraint.known === Known.Array;
+}
+
 /** The most derived class that a type parameter's constraints name, if any. Any other type gives itself. */
 export function effectiveClass(type: Type, depth = 0): Type | null {
   if (type.parameter === null) return type;
   let best: Type | null = null;
   if (depth > MAX_TYPE_RECURSION) return best;
   for (const constraint of type.parameter.constraints) {
-    const candidate = constraint.isInterface ? null : effectiveClass(constraint, depth + 1);
+    const candidate = constraint.isInterface || isForbiddenConstraint(constraint) ? null : effectiveClass(constraint, depth + 1);
     if (candidate !== null && (best?.def == null || candidate.baseInstance(best.def) !== null)) best = candidate;
   }
   return best;
+}
+
+/** The interfaces in which a type parameter's members are looked up. Those that only its base class implements are not among them. */
+export function effectiveInterfaces(type: Type): Type[] {
+  const reached = new Set([type]);
+  for (const { parameter } of reached) for (const constraint of parameter?.constraints ?? []) reached.add(constraint);
+  const named = [...reached].filter(({ isInterface }) => isInterface);
+  return type.allInterfaces.filter((face) => named.some((other) => other === face || other.allInterfaces.includes(face)));
 }
 
 /** `Covariant`, `Contravariant` or 0, for a type argument of a named type. */

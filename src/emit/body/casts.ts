@@ -7,6 +7,7 @@ import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
 import { binary, cast, Kind, keywordCall, literal, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { isForbiddenConstraint } from '../../csharp/type-facts.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
 import { integerCode, StackKind, stackKind } from '../../ir/typing.ts';
@@ -21,6 +22,7 @@ import { unsafeCall } from './unsafe-calls.ts';
 
 /** `(type)expr`, always. */
 export function castTo(em: BodyEmitter, expr: Expr, type: Type): Expr {
+  if (isForbiddenConstraint(type) && expr.type?.parameter) return castTo(em, castTo(em, expr, em.known(Known.Object)), type);
   const annotation = isNativeCode(type.known) ? Annotation.NATIVE : null;
   const result = new Expr(cast(em.scope.type(type, annotation), expr.syntax), type).annotated(annotation);
   const folded = expr.constant === undefined ? null : em.binder.foldConversion(expr, type);

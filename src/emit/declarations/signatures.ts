@@ -4,6 +4,7 @@ import { annotationOf, Nullability, nullabilityOf } from '../../csharp/annotatio
 import { LanguageVersion } from '../../csharp/language.ts';
 import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { Kind, keyword, keywordCall, NO_SYNTAX, NONE, name, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { isForbiddenConstraint } from '../../csharp/type-facts.ts';
 import { wasScopedByDefault } from '../../ir/ref-safety.ts';
 import { GenericParamFlags } from '../../metadata/flags.ts';
 import { Col, makeToken, Table } from '../../metadata/schema.ts';
@@ -24,6 +25,8 @@ import { parameterName } from './roles.ts';
 /** Indexed by `RefKind`. */
 const REF_WORDS = ['', 'ref', 'out', 'in', 'ref readonly'];
 export const ARGUMENT_WORDS = ['', 'ref', 'out', 'in', 'in'];
+
+const BASES_BESIDE_CLASS = [Known.Object, Known.ValueType, Known.Enum, Known.Delegate, Known.MulticastDelegate];
 
 const NO_PARAMETERS = syntax(Kind.Arguments, NO_SYNTAX);
 
@@ -160,7 +163,7 @@ function constraintsOf(scope: FileScope, parameter: TypeParameter): Syntax[] {
   const classes: Syntax[] = [];
   const others: Syntax[] = [];
   parameter.constraints.forEach((type, i) => {
-    if (type.known === Known.ValueType || type.known === Known.Object) return;
+    if (type.known === Known.ValueType || type.known === Known.Object || isForbiddenConstraint(type)) return;
     const written = declaredType(scope, new Entity(module, makeToken(Table.GenericParamConstraint, rows[i])), type, owner);
     (type.def && !type.isInterface ? classes : others).push(written);
   });
@@ -169,12 +172,19 @@ function constraintsOf(scope: FileScope, parameter: TypeParameter): Syntax[] {
   if (flags & GenericParamFlags.ValueType) {
     found.unshift(keyword(parameter.hasAttribute(`${COMPILER_SERVICES}.IsUnmanagedAttribute`) ? 'unmanaged' : 'struct'));
   } else {
-    if (flags & GenericParamFlags.ReferenceType) found.unshift(keyword(nullability === Nullability.Annotated ? 'class?' : 'class'));
+    if (saysClass(parameter)) found.unshift(keyword(nullability === Nullability.Annotated ? 'class?' : 'class'));
     else if (nullability === Nullability.NotAnnotated) found.unshift(keyword('notnull'));
     if (flags & GenericParamFlags.DefaultConstructor) found.push(keyword('new()'));
   }
   if (flags & GenericParamFlags.AllowByRefLike) found.push(keyword('allows ref struct'));
   return found;
+}
+
+/** F# sets the flag beside any base class. C# allows `class` only beside `Enum` and the bases of delegates. */
+function saysClass({ flags, constraints }: TypeParameter): boolean {
+  if (constraints.some(isForbiddenConstraint)) return true;
+  if (!(flags & GenericParamFlags.ReferenceType)) return false;
+  return constraints.every(({ def, isInterface, known }) => !def || def.isMissing || isInterface || BASES_BESIDE_CLASS.includes(known));
 }
 
 /** The `I` of `I.Name`, with the annotations that it has in the list of bases. */
