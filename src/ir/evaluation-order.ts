@@ -1,9 +1,11 @@
+import { Known } from '../symbols/known.ts';
 import { Inlining, type Local } from './body.ts';
 import { dereference } from './build.ts';
 import { release, retain } from './counts.ts';
 import { isAssignment, isStackLoad, isThis, mayFault } from './match.ts';
 import { Flag, NOP, type Node, Op } from './node.ts';
 import { factByOp, Purity } from './op-facts.ts';
+import { CollectionFlag } from './op-flags.ts';
 import { AddressOf, Deref, Instance } from './parts.ts';
 import { contains } from './walk.ts';
 
@@ -118,6 +120,8 @@ const PURITY = factByOp(({ purity }) => purity);
 
 /** How many of a node's kids are evaluated exactly once, before anything else that it does. */
 export function eagerKids(node: Node): number {
+  // A collection that is filled through `Add` runs its constructor first. Only that of a list is sure to have no effect.
+  if (node.op === Op.Collection && node.has(CollectionFlag.Grows) && node.type.known !== Known.List) return 0;
   return EAGER_KIDS[node.op] ?? node.kids.length;
 }
 
