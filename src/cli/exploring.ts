@@ -3,6 +3,7 @@
 import type { Command } from 'commander';
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import type { Decompiler } from '../library/decompiler.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { LocateOptions } from '../node/locate.ts';
 import { Session } from '../node/session.ts';
 import { fromEachAssembly } from './inputs.ts';
@@ -48,7 +49,12 @@ export class Exploration {
   }
 
   open(paths: readonly string[], options: LocateOptions = {}): Decompiler[] {
-    const { results, status } = fromEachAssembly(paths, { framework: this.framework, ...options }, (input) => this.session.open(input));
+    const read = new Map<string, AssemblyFile>();
+    const onRead = (file: AssemblyFile): void => void read.set(file.path, file);
+    const { results, status } = fromEachAssembly(paths, { framework: this.framework, onRead, ...options }, (input) => {
+      const file = read.get(input.path);
+      return file ? this.session.openRead(input, file) : this.session.open(input);
+    });
     this.inputStatus ||= status;
     return results;
   }

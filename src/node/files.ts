@@ -16,6 +16,11 @@ const CLI_HEADER_BYTES = 72;
 const MAX_FOLDER_DEPTH = 4;
 const READABLE_BY_ALL = 0o004;
 
+export interface ListingOptions extends InputOptions {
+  /** @internal Given an assembly on disk that had to be read whole to list it, so that it need not be read again. */
+  readonly onRead?: (file: AssemblyFile) => void;
+}
+
 provideBrotli((bytes, maxOutputLength) => {
   const { buffer, byteOffset, length } = process.getBuiltinModule('node:zlib').brotliDecompressSync(bytes, { maxOutputLength });
   return new Uint8Array(buffer.slice(byteOffset, byteOffset + length));
@@ -267,9 +272,12 @@ function isPlainAssembly(descriptor: number, { embedded = true }: InputOptions):
 }
 
 /** The paths of what `readAssemblies` gives, and of the assemblies in their resources. A plain assembly is told by its header, and not read. */
-export function assemblyPaths(path: string, options: InputOptions = {}): string[] {
+export function assemblyPaths(path: string, options: ListingOptions = {}): string[] {
   const isPlain = statOf(path)?.isFile() && withFile(path, (descriptor) => isPlainAssembly(descriptor, options));
-  return isPlain ? [path] : withEmbedded(readAssemblies(path, options), options).map((file) => file.path);
+  if (isPlain) return [path];
+  const files = withEmbedded(readAssemblies(path, options), options);
+  if (files[0]?.path === path) options.onRead?.(files[0]);
+  return files.map((file) => file.path);
 }
 
 /** A file that cannot be read counts for nothing here; opening it tells why. */

@@ -8,12 +8,12 @@ import { parseMoniker } from '../library/monikers.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { isFrameworkAssembly } from '../metadata/framework.ts';
 import { cachedPackage, runtimeAssembly } from './cached-packages.ts';
-import { assemblyPaths, entriesOf, readReference } from './files.ts';
+import { assemblyPaths, entriesOf, type ListingOptions, readReference } from './files.ts';
 import { nugetPackages } from './installed.ts';
 import { Project } from './projects/project.ts';
 import { buildFilesAround, buildFilesAt, foldersAround, projectFilesOf } from './projects/project-files.ts';
 
-export interface LocateOptions extends InputOptions {
+export interface LocateOptions extends ListingOptions {
   /** The project or solution whose versions and target framework a package's name means. The default is the one around the working folder. */
   readonly project?: string;
   /** A built application's folder. A bare name means its copy of that assembly, if it has one. */

@@ -12,6 +12,7 @@ import { ProjectJob } from '../library/project-job.ts';
 import type { Progress, SearchListener, Steps } from '../library/questions.ts';
 import { type StyleOptions, styleOf } from '../library/style.ts';
 import type { OutputPart, Report } from '../library/tasks.ts';
+import type { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Naming } from '../notes/model.ts';
 import type { NoteStatus } from '../notes/settle.ts';
 import { entryAt, readAssemblies, sizeOf } from './files.ts';
@@ -73,6 +74,11 @@ export type ExportReport = Report & { readonly projectPath: string };
 
 type Writer = (part: OutputPart) => void | Promise<void>;
 
+function modeFor(preparedBytes: number): Mode {
+  if (preparedBytes === 0) return Mode.Single;
+  return preparedBytes < LONG_JOB_BYTES ? Mode.Short : Mode.Long;
+}
+
 /** Decompiles files on worker threads. One pool and one store of references serve all its inputs, one call at a time. */
 export class Session {
   private readonly options: SessionOptions;
@@ -133,7 +139,11 @@ export class Session {
     if (typeof input === 'string' && isNameOrProject(input)) return this.open(this.locate(input).assemblies[0]);
     if (typeof input === 'string')
       return this.open({ path: input, isDependency: false, projectFolders: this.projectFolders.get(input) ?? [] });
-    const [file] = readAssemblies(input.path, this.options);
+    return this.openRead(input, readAssemblies(input.path, this.options)[0]);
+  }
+
+  /** @internal As `open`, for an assembly that has been read and that nothing else uses. */
+  openRead(input: LocatedAssembly, file: AssemblyFile): Decompiler {
     file.projectFolders = input.projectFolders;
     if (this.options.pdb !== undefined) file.givenPdb = entryAt(this.options.pdb);
     const style = { ...this.style, naming: this.namings.get(file.path) };
@@ -338,7 +348,7 @@ export class Session {
     const tuning = this.options.tuneV8 ? this.pool.tuning : null;
     const result = this.queue.then(async () => {
       if (this.isClosed) throw new OutputError('the session is closed');
-      tuning?.change(isListing ? Mode.Listing : this.preparedBytes < LONG_JOB_BYTES ? Mode.Short : Mode.Long);
+      tuning?.change(isListing ? Mode.Listing : modeFor(this.preparedBytes));
       try {
         return await work();
       } finally {

@@ -6,6 +6,8 @@
 
 export enum Mode {
   Default,
+  /** One type or member. */
+  Single,
   Short,
   Long,
   Listing,
@@ -19,15 +21,15 @@ export const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enab
 
 /** Little of an IL listing outlives a collection, so a larger young generation would only take memory. */
 function youngGenerationFlag(growthFactor: number): Flag {
-  return ['semi-space-growth-factor', [2, growthFactor, growthFactor, 1]];
+  return ['semi-space-growth-factor', [2, growthFactor, growthFactor, growthFactor, 1]];
 }
 
 function tieringFlags(turbofanDefault: number): readonly Flag[] {
-  if (!HAS_MAGLEV) return [['invocation-count-for-turbofan', [3000, 60_000, 60_000, 60_000]], youngGenerationFlag(4)];
+  if (!HAS_MAGLEV) return [['invocation-count-for-turbofan', [3000, 60_000, 60_000, 60_000, 60_000]], youngGenerationFlag(4)];
   return [
-    ['invocation-count-for-maglev', [400, 500, 1000, 1000]],
-    ['maglev-inlining', [true, false, false, true]],
-    ['invocation-count-for-turbofan', [turbofanDefault, 150_000, 150_000, 60_000]],
+    ['invocation-count-for-maglev', [400, 10_000, 500, 1000, 1000]],
+    ['maglev-inlining', [true, false, false, false, true]],
+    ['invocation-count-for-turbofan', [turbofanDefault, 150_000, 150_000, 150_000, 60_000]],
     youngGenerationFlag(2),
   ];
 }
@@ -40,12 +42,12 @@ const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
   [
     /^11\.3\./,
     [
-      ['interrupt-budget', [67_584, 1_500_000, 1_000_000, 100_000]],
-      ['turbo-inlining', [true, true, true, false]],
-      ['max-bytecode-size-for-early-opt', [81, 0, 0, 0]],
+      ['interrupt-budget', [67_584, 1_500_000, 1_500_000, 1_000_000, 100_000]],
+      ['turbo-inlining', [true, true, true, true, false]],
+      ['max-bytecode-size-for-early-opt', [81, 0, 0, 0, 0]],
       // A threshold that is never met. A short job is then over before its first full collection.
       // A long job cannot have it, since a collection that is not incremental throws most optimised code away.
-      ['incremental-marking-hard-trigger', [0, 10_000, 0, 0]],
+      ['incremental-marking-hard-trigger', [0, 10_000, 10_000, 0, 0]],
       youngGenerationFlag(4),
     ],
   ],
@@ -55,9 +57,9 @@ const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
 
 const HEAP_FLAGS: readonly Flag[] = [
   // The garbage of earlier inputs must not pile up.
-  ['heap-growing-percent', [0, 100, 100, 10]],
+  ['heap-growing-percent', [0, 100, 100, 100, 10]],
   // Flushed bytecode would be missing from the program's code cache.
-  ['flush-bytecode', [true, false, false, false]],
+  ['flush-bytecode', [true, false, false, false, false]],
 ];
 
 /** None for an unknown version of V8, and none that the user has set. */
