@@ -74,6 +74,10 @@ export type ExportReport = Report & { readonly projectPath: string };
 
 type Writer = (part: OutputPart) => void | Promise<void>;
 
+function jobsAtOnce(workers: number): number {
+  return workers === 0 ? 1 : (workers + 1) * JOBS_PER_THREAD;
+}
+
 function modeFor(preparedBytes: number): Mode {
   if (preparedBytes === 0) return Mode.Single;
   return preparedBytes < LONG_JOB_BYTES ? Mode.Short : Mode.Long;
@@ -204,7 +208,7 @@ export class Session {
         if (outcome instanceof OutputError) fatal ??= outcome;
       }
     };
-    const length = workers === 0 ? 1 : (workers + 1) * JOBS_PER_THREAD;
+    const length = jobsAtOnce(workers);
     await this.inTurn(false, () => Promise.all(Array.from({ length }, exportInTurn)));
     if (fatal || this.isClosed) throw fatal ?? new OutputError('the session is closed');
     return new Map([...inputs.keys()].map((path) => [path, outcomes.get(path) as ExportReport | Error]));
@@ -325,7 +329,7 @@ export class Session {
   private runSeries(jobs: Iterable<Job>): Promise<void> {
     const { pool } = this;
     const threads: Threads = {
-      width: () => (pool.size === 0 ? 1 : (pool.size + 1) * JOBS_PER_THREAD),
+      width: () => jobsAtOnce(pool.size),
       run: async (job, use) => {
         if (this.isClosed) throw new OutputError('the session is closed');
         await this.runnerFor(this.prepareFor(job), null).run(use);

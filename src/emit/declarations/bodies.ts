@@ -3,6 +3,7 @@
 import { hasGeneratedName } from '../../compiler/names/types.ts';
 import type { Body } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
+import { int32At } from '../../metadata/blob.ts';
 import { Opcode } from '../../metadata/opcodes.ts';
 import { raiseBody, raiseMethod, raiseTogether } from '../../raise/pipeline.ts';
 import type { Method } from '../../symbols/members.ts';
@@ -45,7 +46,7 @@ export function isTrivialConstructor(method: Method): boolean {
   const { code } = method.readBody();
   const isShort = code.length === 7 || (code.length === 8 && code[6] === Opcode.Nop);
   if (!isShort || code[0] !== Opcode.Ldarg0 || code[1] !== Opcode.Call) return false;
-  const callee = method.module.member(code[2] | (code[3] << 8) | (code[4] << 16) | (code[5] << 24), method.owner.args, NO_TYPES);
+  const callee = method.module.member(int32At(code, 2), method.owner.args, NO_TYPES);
   return callee.name === '.ctor' && callee.owner === method.owner.baseType;
 }
 
