@@ -1,8 +1,10 @@
 import { Access } from '../metadata/flags.ts';
+import { EMPTY } from '../metadata/lists.ts';
 import type { Member } from '../symbols/members.ts';
 import type { Type } from '../symbols/type.ts';
 import { TypeDef } from '../symbols/type-def.ts';
 import { distinctName } from './declarations/renames.ts';
+import { UnknownNames } from './unknown-names.ts';
 
 /** A nested type or another member, with the enclosing type or base type that it was found on. */
 export interface Found {
@@ -35,7 +37,11 @@ const tables = new WeakMap<TypeDef, EnclosingNames>();
 
 /** The simple names that the body of one type puts in scope, inherited ones included. */
 export class EnclosingNames {
+  /** Whether it derives from a class or interface that no reference supplies. */
+  readonly inheritsUnknown: boolean;
   private readonly def: TypeDef;
+  /** Those of the assemblies that declare it and its known bases. */
+  private readonly unknownNames: readonly UnknownNames[];
   private readonly owners: Type[] = [];
   private readonly nestedTypes = new Map<string, Found>();
   private readonly members = new Map<string, Member | null>();
@@ -53,6 +59,9 @@ export class EnclosingNames {
     this.def = def;
     for (let type: Type | null = def.type; type !== null; type = type.baseType) this.owners.push(type);
     if (def.isInterface) this.owners.push(...def.type.allInterfaces);
+    this.inheritsUnknown = def.isInterface ? def.type.isPartlyUnknown : this.owners.some((owner) => owner.def?.isMissing);
+    const modules = this.inheritsUnknown ? new Set(this.owners.flatMap((owner) => owner.def?.module ?? [])) : null;
+    this.unknownNames = modules ? [...modules].map(UnknownNames.of) : EMPTY;
     for (const owner of this.owners) {
       for (const symbol of owner.def?.nestedTypes ?? []) {
         if (!this.sees(symbol, owner)) continue;
@@ -74,6 +83,16 @@ export class EnclosingNames {
       this.members.set(key, member);
     }
     return member;
+  }
+
+  /** Whether there is a sign that a base which no reference supplies has a nested type of this name. */
+  mayInheritType(key: string): boolean {
+    return this.unknownNames.some((names) => names.hasNestedType(key));
+  }
+
+  /** The same for other members. A value of the type `except` does not count. */
+  mayInheritMember(key: string, except?: Type): boolean {
+    return this.unknownNames.some((names) => names.memberTypes(key).some((type) => type !== except));
   }
 
   private findMember(key: string): Member | null {

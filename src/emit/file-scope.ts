@@ -180,6 +180,15 @@ export class FileScope {
     return this.primaryParameters?.get(def)?.get(text);
   }
 
+  /** Whether a simple name may mean a member of an enclosing type, or a parameter of its primary constructor. */
+  hasMember(text: string): boolean {
+    for (let def = this.currentType; def !== null; def = def.declaring) {
+      const names = EnclosingNames.of(def);
+      if (names.member(text) !== null || names.mayInheritMember(text) || this.primaryParameterType(def, text) !== undefined) return true;
+    }
+    return false;
+  }
+
   /** A by-reference type gives what it refers to: the modifier is the caller's to choose. */
   type(type: Type, annotation: Annotation | null = null): Syntax {
     if (annotation !== null) return typeSyntax(this, type, annotation);
@@ -363,8 +372,7 @@ export class FileScope {
       if (value !== null && (position !== Position.Receiver || value instanceof Method || value.type !== wanted?.type)) return 'other';
       const nested = names.nestedType(key);
       if (nested !== null) return this.inHeader && def === this.currentType ? 'other' : nested;
-      // A base class that no reference supplies may hide what an outer type declares.
-      if (wanted?.declaring && unknownClassBefore(def.type, wanted.declaring.type) !== null) return 'other';
+      if (names.inheritsUnknown && mayBeInherited(def, key, position, wanted)) return 'other';
       const parameter = position === Position.Type ? undefined : this.primaryParameterType(def, key);
       if (parameter !== undefined && (position !== Position.Receiver || parameter !== wanted?.type)) return 'other';
     }
@@ -402,6 +410,13 @@ export class FileScope {
     const rival = system.findType(place.fullName, key);
     return rival === null || rival.type.baseInstance(system.def(Known.Attribute)) !== null;
   }
+}
+
+/** What an outer type declares is always taken as hidden by a base that no reference supplies. Other names need a sign of that. */
+function mayBeInherited(def: TypeDef, key: string, position: Position, wanted: TypeDef | null): boolean {
+  const names = EnclosingNames.of(def);
+  if ((wanted?.declaring && unknownClassBefore(def.type, wanted.declaring.type) !== null) || names.mayInheritType(key)) return true;
+  return position !== Position.Type && names.mayInheritMember(key, position === Position.Receiver ? wanted?.type : undefined);
 }
 
 function hasParameterNamed(parameters: readonly Type[], start: number, text: string): boolean {

@@ -238,9 +238,11 @@ export class Type {
   }
 
   private inheritsMissing(): boolean {
-    let last: Type = this;
-    while (last.baseType !== null) last = last.baseType;
-    return isMissing(last) || this.allInterfaces.some(isMissing) || this.parameter?.constraints.some(isMissing) === true;
+    if (endsInMissing(this)) return true;
+    // A missing interface is not known to be one, so `allInterfaces` lacks it.
+    const reached = new Set<Type>();
+    this.addParents(reached, 0);
+    return [...reached].some(endsInMissing);
   }
 
   private gatherInterfaces(): readonly Type[] {
@@ -281,8 +283,11 @@ export class Type {
 
 const functionPointerTables = new WeakMap<Type, Map<string, Type>>();
 
-function isMissing({ def }: Type): boolean {
-  return def?.isMissing === true;
+/** Whether no reference supplies the type, or one of its base classes. */
+function endsInMissing(type: Type): boolean {
+  let last = type;
+  while (last.baseType !== null) last = last.baseType;
+  return last.def?.isMissing === true;
 }
 
 function isInterface(type: Type): boolean {

@@ -13,6 +13,15 @@ public delegate string Step(int value);
 
 public class Base
 {
+    public class Entry { }
+    public class Box<T> { }
+    public class Tools { public class Saw { } }
+    public class MarkAttribute : Attribute { }
+    public Decoy Clock => new Decoy();
+    public Decoy Store = new Decoy();
+    protected virtual Decoy Log => new Decoy();
+    public Decoy Decoy => new Decoy();
+    public int _;
     public string Name = "base";
     public string Title => "base";
     protected string Secret = "secret";
@@ -39,6 +48,8 @@ public class Derived : Base
     public class Part { }
 }
 
+public class Decoy { public static Decoy Create() => new Decoy(); public string Read() => "decoy"; }
+public interface IShape { class Side { } string Draw() => "instance"; }
 public interface ICursor : IEnumerator { }
 public class Other { }
 public sealed class Leaf { }
@@ -89,11 +100,40 @@ class Mine : Derived, IEnumerable<int>
     IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 }
 
+class Entry { }
+class Box<T> { }
+class Side { }
+class MarkAttribute : Attribute { }
+namespace Tools { class Saw { } }
+namespace Workshop { class Saw { } }
+static class Clock { public static string Read() => "clock"; }
+static class Store { public static string Read() => "store"; }
+static class Log { public static string Read() => "log"; }
+
+class Logger : Base { protected override Decoy Log => null; }
+interface ISquare : IShape { static string Sides() => $"{(new global::Side())} {new Side()}"; }
+class Square : ISquare { }
+
+// What it inherits hides types and a namespace, and takes `_` for a field.
+class Heir : Derived
+{
+    [global::Mark] class Marked { }
+    class Nested { public object Made = new global::Entry(); }
+
+    public string Types() => $"{(new global::Entry())} {new Entry()} {new Nested().Made} {(new global::Box<int>())} {new Box<int>()}";
+    public string Attributes() => $"{typeof(Marked).GetCustomAttributes(false)[0]} {new MarkAttribute()}";
+    public string Namespaces() => $"{new Workshop.Saw()} {(new global::Tools.Saw())} {new Tools.Saw()}";
+    public string Values() => global::Clock.Read() + Clock.Read() + global::Store.Read() + Store.Read() + global::Log.Read();
+    public string Shared() => Decoy.Create().Read() + Decoy.Read();
+    public int Discards(string text) { var unused = text.Length; return _; }
+}
+
 static class Program
 {
     static string Own(this Base item) => "extension";
     static string Show(object value) => "object";
     static string Show(Base value) => "base";
+    static string Draw(this ISquare square) => "extension";
     static string Text(int n) => "";
 
     static void Members(Derived derived, Mine mine)
@@ -102,6 +142,7 @@ static class Program
         Console.WriteLine(((Base)derived).Title + ((Base)derived)[1] + ((Base)derived).Take(1) + ((Base)derived)?.Take(1));
         Console.WriteLine(((Func<int, string>)((Base)derived).Take)(1) + derived.Equals((object)mine));
         Console.WriteLine(BaseExtensions.Describe(derived) + BaseExtensions.Plain(derived) + Own(derived) + Enumerable.Count(mine));
+        Console.WriteLine(((Func<ISquare, string>)(square => Draw(square)))(new Square()));
     }
 
     static void Arguments(Derived derived)
@@ -172,6 +213,8 @@ static class Program
     static void Main()
     {
         Hidden(new Derived(), new Mine());
+        var heir = new Heir();
+        Console.WriteLine($"{heir.Types()} {heir.Attributes()} {heir.Namespaces()} {heir.Values()} {heir.Discards("abc")} {ISquare.Sides()}");
         Tests(true, Level.High, new Leaf());
         Members(new Derived(), new Mine());
         Arguments(new Derived());

@@ -20,6 +20,8 @@ describeWithSdk('with a reference missing', () => {
     const [before, after] = await Promise.all([original, await build(text)].map((path) => run(path, [reference])));
     expect(before).toContain('basederived');
     expect(after).toBe(before);
+    // A property of the type that it is named after hides nothing.
+    expect(text).toMatch(/=> Decoy\.Create\(\)/);
   });
 
   test('an attribute is marked where an enum of unknown width keeps it from being read to its end', async () => {

@@ -36,7 +36,7 @@ function outArgument(em: BodyEmitter, node: Node, type: Type, method: Method, in
     : null;
   if (place.op === Op.Local) em.annotate(place.operand, annotation);
   const variable = place.op === Op.Local ? em.variableName(place.operand) : keyword('_');
-  const isBare = place.op === Op.Discard && !em.isVariableName('_');
+  const isBare = place.op === Op.Discard && em.canDiscard;
   const saysScoped = node.op === Op.AddressOf && node.has(AddressFlag.Scoped) && em.version >= LanguageVersion.CSharp11;
   const declared = (written: Syntax): Syntax =>
     syntax(Kind.Declaration, [saysScoped ? syntax(Kind.ModifiedType, [written], 'scoped') : written, variable]);

@@ -15,7 +15,6 @@ import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { isDeclaredOperator, isSpelledAsAccessor, memberName } from '../declarations/roles.ts';
-import { EnclosingNames } from '../enclosing-names.ts';
 import { ArgumentList, type BoundArguments, bindArguments, bindList } from './arguments.ts';
 import { castTo, exactly } from './casts.ts';
 import { localFunctionName } from './closures/local-functions.ts';
@@ -116,7 +115,7 @@ function staticCall(em: BodyEmitter, node: NodeOf<Op.Call>, order: readonly numb
   const simple = node.constrained === null && isInScope(em, owner, method.name) && !em.isVariableName(method.name) ? list.bind(null) : null;
   if (simple) return finish(em, method, null, withLiteralsNamed(em, method, simple), null);
   const qualifier = em.scope.typeAsReceiver(owner);
-  const isShared = isNamedAsType(qualifier, owner) && isMemberName(em, qualifier.text) && hasRival(owner, method);
+  const isShared = isNamedAsType(qualifier, owner) && em.scope.hasMember(qualifier.text) && hasRival(owner, method);
   const bound = isShared ? list.mostExplicit(owner) : withLiteralsNamed(em, method, bindList(em, owner, method, list));
   const written = finish(em, method, qualifier, bound, null);
   return owner.isInterface ? asUnionConversion(em, method, bound, written) : written;
@@ -139,11 +138,6 @@ function hasRival(type: Type | null, method: Method): boolean {
     other.isStatic !== method.isStatic &&
     (other.parameterTypes.length === method.parameterTypes.length || other.parameters.some((one) => one.isOptional || one.isParams));
   for (let owner = type; owner !== null; owner = owner.baseType) if (owner.def?.methodsNamed(method.name).some(isRival)) return true;
-  return false;
-}
-
-function isMemberName(em: BodyEmitter, text: string): boolean {
-  for (let def = em.currentType; def !== null; def = def.declaring) if (EnclosingNames.of(def).member(text) !== null) return true;
   return false;
 }
 

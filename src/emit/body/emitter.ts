@@ -124,6 +124,21 @@ export class BodyEmitter implements Site {
     return this.scope.hasVariable(text[0] === '@' ? text.slice(1) : text);
   }
 
+  /** Whether `_` alone is a discard here, and names no variable, member or type. */
+  get canDiscard(): boolean {
+    const { scope } = this;
+    return this.version >= LanguageVersion.CSharp7 && !this.isVariableName('_') && !scope.hasMember('_') && scope.isFreeWord('_');
+  }
+
+  /** A statement expression that computes a value and drops it. */
+  discarded(value: Syntax): Syntax {
+    return this.canDiscard ? assign(keyword('_'), value) : this.keptAlive(value);
+  }
+
+  private keptAlive(value: Syntax): Syntax {
+    return invoke(this.staticMember('System', 'GC', 'KeepAlive'), [value]);
+  }
+
   variable(local: Local): Expr {
     return this.variables.get(local) ?? this.addVariable(local, null);
   }
@@ -251,9 +266,7 @@ export class BodyEmitter implements Site {
     const expr = this.expression(node, node.op === Op.Assign || node.op === Op.CompoundAssign ? this.known(Known.Void) : null);
     if (isStatementExpression(expr.syntax)) return expr.syntax;
     const typed = expr.type === null ? coerce(this, node, expr, node.type) : expr;
-    if (this.version >= LanguageVersion.CSharp7 && !this.isVariableName('_') && expr.form !== Form.Null)
-      return assign(keyword('_'), typed.syntax);
-    return invoke(this.staticMember('System', 'GC', 'KeepAlive'), [typed.syntax]);
+    return expr.form === Form.Null ? this.keptAlive(typed.syntax) : this.discarded(typed.syntax);
   }
 
   /** A static member of a framework type that stands in for an instruction. */

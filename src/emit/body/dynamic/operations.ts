@@ -1,7 +1,6 @@
 // Operations on `dynamic`. The call site records each argument's static type, so each is written with just that type.
 
 import { Annotation } from '../../../csharp/annotations.ts';
-import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, cast, invoke, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
@@ -38,7 +37,7 @@ export function dynamicStatement(em: BodyEmitter, node: Node, out: Syntax[]): vo
   }
   // The site asks for a result, and so throws for a `void` method. `_ = d.M();` keeps that, where a plain statement would not.
   const asksForResult = node.type.known === Known.Object && site.operation.startsWith('Invoke');
-  const isDiscarded = asksForResult && em.version >= LanguageVersion.CSharp7 && !em.isVariableName('_');
+  const isDiscarded = asksForResult && em.canDiscard;
   out.push(syntax(Kind.ExpressionStatement, [isDiscarded ? assign(keyword('_'), em.expression(node).syntax) : em.effect(node)]));
 }
 

@@ -87,8 +87,7 @@ export function conditionalStatement(em: BodyEmitter, node: NodeOf<Op.Conditiona
   const written = write(em, node);
   const chain = asChain(written);
   const isStatement = chain !== null && isStatementExpression(chain.kind === Kind.ConditionalAccess ? chain.kids[0] : chain);
-  const asStatement = (effect: Syntax, isOne: boolean): Syntax =>
-    syntax(Kind.ExpressionStatement, [isOne ? effect : syntax(Kind.Assign, [keyword('_'), effect], '=')]);
+  const asStatement = (effect: Syntax, isOne: boolean): Syntax => syntax(Kind.ExpressionStatement, [isOne ? effect : em.discarded(effect)]);
   if (chain !== null) out.push(asStatement(chain, isStatement));
   else
     out.push(

@@ -38,6 +38,7 @@ function write(em: BodyEmitter, places: Node, annotation: Annotation | null, isI
   const parts = places.kids.map((kid, i) => {
     const own = method === null && (kid.op === Op.Tuple || kid.type === types[i]) ? (annotation?.tupleElement(i) ?? null) : null;
     if (kid.op === Op.Tuple) return write(em, kid, own, isInferred);
+    if (kid.op === Op.Discard && !isInferred && !em.canDiscard) return syntax(Kind.Declaration, [keyword('var'), keyword('_')]);
     if (kid.op !== Op.Local || !kid.has(Flag.Declares)) return em.expression(kid).syntax;
     const type = variableType(em, kid.operand, own, isInferred);
     return isInferred ? em.variableName(kid.operand) : syntax(Kind.Declaration, [type, em.variableName(kid.operand)]);
