@@ -6,7 +6,7 @@ import { escapeInvisible } from '../csharp/print/literals.ts';
 import { safeFileName } from '../emit/project/files.ts';
 import { someOf } from '../library/answer-text.ts';
 import { LookupError, OptionError } from '../library/errors.ts';
-import { adviceOnMissing } from '../library/missing-references.ts';
+import { adviceOnMissing, MissingSoFar, NOTHING_MISSING } from '../library/missing-references.ts';
 import { solutionFile } from '../library/solution-file.ts';
 import type { Report } from '../library/tasks.ts';
 import { sizeOf } from '../node/files.ts';
@@ -23,7 +23,7 @@ import { Chunks, ClosedPipe, stderr, stdout, tell } from './terminal.ts';
 
 const MAX_FAILURES_TOLD = 20;
 const SIZE_CLASSES = { smallest: 2 ** 17, count: 8 };
-const NOTHING_TO_REPORT: Report = { failures: [], missingReferences: [], notes: [] };
+const NOTHING_TO_REPORT: Report = { failures: [], notes: [], ...NOTHING_MISSING };
 
 type OnProgress = (fraction: number) => void;
 
@@ -35,7 +35,7 @@ class DecompileCommand {
   private readonly options: DecompileOptions;
   private readonly usedNames = new Set<string>();
   private readonly toldNotes = new Set<string>();
-  private readonly toldMissing = new Set<string>();
+  private readonly toldMissing = new MissingSoFar();
   private readonly projects: string[] = [];
   private readonly solution: Solution | null;
 
@@ -175,12 +175,11 @@ class DecompileCommand {
     this.status = Status.BadInput;
   }
 
-  private tellOf({ failures, missingReferences, notes }: Report): void {
+  private tellOf(report: Report): void {
+    const { failures, notes } = report;
     for (const note of notes) if (!this.toldNotes.has(note)) tell(`note: ${note}`);
     for (const note of notes) this.toldNotes.add(note);
-    const untold = missingReferences.filter((name) => !this.toldMissing.has(name));
-    for (const name of untold) this.toldMissing.add(name);
-    for (const advice of adviceOnMissing(untold)) tell(`warning: ${advice}`);
+    for (const advice of adviceOnMissing(this.toldMissing.add(report))) tell(`warning: ${advice}`);
     for (const { member, reason } of failures.slice(0, MAX_FAILURES_TOLD)) tell(`could not decompile ${member}: ${reason}`);
     if (failures.length > MAX_FAILURES_TOLD)
       tell(`could not decompile ${failures.length - MAX_FAILURES_TOLD} more, each marked in the output`);

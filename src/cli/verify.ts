@@ -5,6 +5,7 @@ import type { CompileError, MethodVerdict, Verdict } from '../analysis/verdicts.
 import { escapeInvisible } from '../csharp/print/literals.ts';
 import { counted } from '../library/answer-text.ts';
 import { jsonText } from '../library/json.ts';
+import { adviceOnMissing } from '../library/missing-references.ts';
 import { BadImageError } from '../metadata/blob.ts';
 import { Session, type Verification, type VerifyOptions } from '../node/index.ts';
 import { InputError, locateAll, opening } from './inputs.ts';
@@ -137,13 +138,11 @@ export async function run(command: Command): Promise<Outcome> {
   const result = await interruptibly(session, () => session.verify(input, options)).catch((error) => {
     throw error instanceof BadImageError ? new InputError(`a damaged assembly cannot be compared: ${error.message}`) : error;
   });
-  const { assembly, sdk, debugSymbols, suggestsDebugSymbols, missingReferences, ...verdicts } = result;
-  if (missingReferences.length > 0)
-    tell(
-      `warning: references not found, so ${sdk ? 'their users cannot compile' : 'less can be proven'} (give their folder with -r): ${missingReferences.join(', ')}`,
-    );
+  const { assembly, sdk, debugSymbols, suggestsDebugSymbols, missingReferences, missingTypes, ...verdicts } = result;
+  for (const advice of adviceOnMissing(result, undefined, sdk ? 'their users cannot compile' : 'less can be proven'))
+    tell(`warning: ${advice}`);
   const summary = summaryOf(result);
-  const json = { assembly, sdk, debugSymbols, suggestsDebugSymbols, summary, missingReferences, ...verdicts };
+  const json = { assembly, sdk, debugSymbols, suggestsDebugSymbols, summary, missingReferences, missingTypes, ...verdicts };
   report(options.json ? jsonText(json) : reportText(result, options));
   return { status: leftToReview(result) ? Status.No : Status.Fine, workloads: Workload.Verify };
 }

@@ -19,12 +19,13 @@ import { TypeDef } from '../symbols/type-def.ts';
 import type { ReferenceResolver, TypeSystem } from '../symbols/type-system.ts';
 import { reasonOf } from './errors.ts';
 import { type Palette, paintCSharp, paintIl } from './highlight.ts';
+import { MissingSoFar, NOTHING_MISSING } from './missing-references.ts';
 import { textWithDebugInfo } from './origins.ts';
 import type { EngineStyle } from './style.ts';
 import { type Piece, type Work, wholeTypesOf } from './tasks.ts';
 
 const NOTHING: readonly never[] = [];
-const EMPTY: Piece = { text: '', failures: NOTHING, helpers: NOTHING, imports: NOTHING, missingReferences: NOTHING };
+const EMPTY: Piece = { text: '', failures: NOTHING, helpers: NOTHING, imports: NOTHING, missing: NOTHING_MISSING };
 
 function withRemark(piece: Piece, line: number, remark: string, palette: Palette | null): Piece {
   const [before, after] = palette?.comment ?? ['', ''];
@@ -39,7 +40,7 @@ export class Engine {
   private readonly resolver: ReferenceResolver;
   private cachedContext: Context | null = null;
   private listing: Listing | null = null;
-  private missingSoFar = 0;
+  private missingSoFar = new MissingSoFar();
   /** Set while several works run together. */
   private sharedFlatCode: FlatCode | undefined;
 
@@ -55,7 +56,7 @@ export class Engine {
     this.cachedContext = null;
     this.listing = null;
     this.sharedFlatCode = undefined;
-    this.missingSoFar = 0;
+    this.missingSoFar = new MissingSoFar();
   }
 
   get context(): Context {
@@ -71,7 +72,7 @@ export class Engine {
   run(work: Work, palette: Palette | null = null): Piece {
     try {
       if (work.kind === 'lines' || work.kind === 'declaration')
-        return { ...EMPTY, ...excerptsOf(this.context, work), missingReferences: this.newlyMissing() };
+        return { ...EMPTY, ...excerptsOf(this.context, work), missing: this.missingSoFar.add(this.system.missing) };
       if (work.kind === 'marked') return withRemark(this.run(work.of, palette), work.line, work.remark, palette);
       if (work.kind === 'debug') return this.withDebugInfo(work.of);
       return work.kind === 'il' || work.kind === 'il-header' ? this.list(work, palette) : this.render(this.emit(work), palette);
@@ -143,20 +144,21 @@ export class Engine {
     if (unit === null) return EMPTY;
     const text = palette ? paintCSharp(unit.syntax, palette) : print(unit.syntax);
     const { failures, helpers, imports } = unit;
-    return { text, failures, helpers, imports, missingReferences: this.newlyMissing(), looksFlattened: this.context.hasSeenDispatcher };
+    return {
+      text,
+      failures,
+      helpers,
+      imports,
+      missing: this.missingSoFar.add(this.system.missing),
+      looksFlattened: this.context.hasSeenDispatcher,
+    };
   }
 
   private withDebugInfo(work: Work): Piece {
     const written = textWithDebugInfo(this, work, this.sharedFlatCode);
     if (written === null) return EMPTY;
     const { text, unit, debugInfo } = written;
-    return { ...EMPTY, text, failures: unit.failures, debugInfo, missingReferences: this.newlyMissing() };
-  }
-
-  private newlyMissing(): string[] {
-    const names = this.system.missingReferences.slice(this.missingSoFar).map(({ name }) => name);
-    this.missingSoFar += names.length;
-    return names;
+    return { ...EMPTY, text, failures: unit.failures, debugInfo, missing: this.missingSoFar.add(this.system.missing) };
   }
 
   private list(work: Extract<Work, { kind: 'il' | 'il-header' }>, palette: Palette | null): Piece {

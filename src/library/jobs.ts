@@ -10,6 +10,7 @@ import type { Engine } from './engine.ts';
 import { findMembersOrFrame, markedTasks } from './frame-selection.ts';
 import type { Palette } from './highlight.ts';
 import { findType } from './lookup.ts';
+import { MissingSoFar } from './missing-references.ts';
 import { flatteningNote, notesOn } from './notes.ts';
 import type { OutputPart, Piece, Report, Task, Work } from './tasks.ts';
 
@@ -33,7 +34,7 @@ export abstract class Job {
   protected readonly helpers = new Set<number>();
   private readonly failures: Failure[] = [];
   private looksFlattened = false;
-  private readonly missing = new Set<string>();
+  private readonly missing = new MissingSoFar();
 
   constructor(engine: Engine, tasks: readonly Task[], palette: Palette | null) {
     this.engine = engine;
@@ -43,10 +44,10 @@ export abstract class Job {
 
   /** Complete once `finish` has been called. */
   get report(): Report {
-    const missedHere = this.engine.system.missingReferences.map(({ name }) => name);
+    this.missing.add(this.engine.system.missing);
     return {
       failures: this.failures,
-      missingReferences: [...new Set([...this.missing, ...missedHere])].sort(),
+      ...this.missing.all,
       notes: [...notesOn(this.engine.system.main), ...(this.looksFlattened ? [flatteningNote()] : [])],
     };
   }
@@ -67,7 +68,7 @@ export abstract class Job {
   protected note(piece: Piece): string {
     for (const failure of piece.failures) this.failures.push(failure);
     for (const token of piece.helpers) this.helpers.add(token);
-    for (const name of piece.missingReferences) this.missing.add(name);
+    this.missing.add(piece.missing);
     this.looksFlattened ||= piece.looksFlattened === true;
     return piece.text;
   }

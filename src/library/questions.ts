@@ -16,7 +16,7 @@ import { unreadBamlNotes } from '../xaml/resources.ts';
 import type { Decompiler } from './decompiler.ts';
 import { Engine } from './engine.ts';
 import { Job, weightOf } from './jobs.ts';
-import { adviceOnMissing } from './missing-references.ts';
+import { adviceOnMissing, MissingSoFar } from './missing-references.ts';
 import { frameworkChanges } from './package-frameworks.ts';
 import type { OutputPart, Piece, Task } from './tasks.ts';
 
@@ -73,8 +73,9 @@ class ExcerptJob extends Job {
 function notesOf(jobs: readonly Job[]): string[] {
   const reports = jobs.map(({ report }) => report);
   const failures = reports.flatMap((report) => report.failures.map(({ member, reason }) => `${member} could not be decompiled: ${reason}`));
-  const missing = new Set(reports.flatMap(({ missingReferences }) => missingReferences));
-  return [...new Set([...reports.flatMap(({ notes }) => notes), ...failures, ...adviceOnMissing([...missing].sort())])];
+  const missing = new MissingSoFar();
+  for (const report of reports) missing.add(report);
+  return [...new Set([...reports.flatMap(({ notes }) => notes), ...failures, ...adviceOnMissing(missing.all)])];
 }
 
 export function* codeSearchSteps(

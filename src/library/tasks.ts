@@ -4,6 +4,7 @@ import type { Excerpt, ExcerptWork } from '../analysis/excerpts.ts';
 import { type ClassPart, isWholeClass } from '../emit/declarations/types.ts';
 import type { Failure, Layout } from '../emit/units.ts';
 import type { DocumentInfo } from '../metadata/write/debug-info.ts';
+import type { Missing } from '../symbols/type-system.ts';
 
 export type Work =
   | { readonly kind: 'types'; readonly tokens: readonly number[]; readonly layout: Layout; readonly part?: ClassPart }
@@ -40,8 +41,8 @@ export interface Piece {
   readonly helpers: readonly number[];
   /** Namespaces that the text needs and has no place to import. */
   readonly imports: readonly string[];
-  /** Those first missed while this piece was made. */
-  readonly missingReferences: readonly string[];
+  /** What was first missed while this piece was made. */
+  readonly missing: Missing;
   /** Whether simplifying is likely to undo a dispatcher in it. */
   readonly looksFlattened?: boolean;
   /** What a search or a diff takes in place of the text. */
@@ -58,11 +59,9 @@ export interface OutputPart {
 }
 
 /** What a run has to say besides its output. */
-export interface Report {
+export interface Report extends Missing {
   /** What could not be decompiled. Each is marked where it stands in the output. */
   readonly failures: readonly Failure[];
-  /** The names of the assemblies that were needed and not found. */
-  readonly missingReferences: readonly string[];
   /** Sentences about the input: that it has no bodies, that it looks flattened, or why its PDB was not used. */
   readonly notes: readonly string[];
 }

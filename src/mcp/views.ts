@@ -78,11 +78,11 @@ function viewOf(engine: Engine, symbol: Declared, request: Requests['show'], hin
 export function symbolViews(assemblies: readonly Decompiler[], request: Requests['show']): string[] {
   const symbols = findAmong(modulesOf(assemblies), request.name);
   const lines = assemblies.flatMap(({ engine, name }) => {
-    const { main, missingReferences } = engine.system;
+    const { main } = engine.system;
     const own = symbols.filter(({ module }) => module === main);
     const hints = new Set<string>();
     const texts = own.map((symbol) => `// ${displayName(symbol)} in ${name}\n${viewOf(engine, symbol, request, hints)}`);
-    const missing = missingReferences.map((reference) => reference.name);
+    const { missing } = engine.system;
     const notes =
       own.length === 0 ? [] : [...notesOn(main), ...hints, ...adviceOnMissing(missing, 'start the server with -r and their folder')];
     return [...notes.map((note) => `// Note: ${note}`), ...texts.flatMap((text) => text.split('\n'))];

@@ -13,7 +13,7 @@ import { ProjectJob } from '../library/project-job.ts';
 import type { Report } from '../library/tasks.ts';
 import { AssemblyFile } from '../metadata/assembly-file.ts';
 import type { Method } from '../symbols/members.ts';
-import { TypeSystem } from '../symbols/type-system.ts';
+import { type Missing, TypeSystem } from '../symbols/type-system.ts';
 import { Compiler } from './compiler.ts';
 import { writing } from './staging.ts';
 import { toolchainFor } from './toolchain.ts';
@@ -30,7 +30,7 @@ export interface VerifyOptions extends Omit<Selection, 'il'> {
   readonly compiler?: string;
 }
 
-export interface Verification extends Verdicts {
+export interface Verification extends Verdicts, Missing {
   readonly assembly: string;
   /** The version of the SDK that ran the compiler. Null where a build was given. */
   readonly sdk: string | null;
@@ -38,7 +38,6 @@ export interface Verification extends Verdicts {
   readonly debugSymbols: boolean;
   /** Whether the original's IL suggests that it was built with `-debug+`. */
   readonly suggestsDebugSymbols: boolean;
-  readonly missingReferences: readonly string[];
 }
 
 function cuttableFile(job: ProjectJob, folder: string, path: string): CuttableFile {
@@ -92,7 +91,7 @@ async function rebuild(job: ProjectJob, compiler: Compiler, folder: string, sign
 }
 
 export function verifyAgainst(engine: Engine, other: Engine, options: VerifyOptions): Verification {
-  const { main, resolver, missingReferences } = engine.system;
+  const { main, resolver } = engine.system;
   // Both are read with the original's references, so that a type means one thing.
   const resolve: typeof resolver.resolve = (name, from) => resolver.resolve(name, from) ?? other.system.resolver.resolve(name, from);
   const { main: module } = new TypeSystem(other.system.main.file, { resolve });
@@ -102,7 +101,7 @@ export function verifyAgainst(engine: Engine, other: Engine, options: VerifyOpti
     sdk: null,
     debugSymbols: false,
     suggestsDebugSymbols: profileOf(main).keepsVariables,
-    missingReferences: missingReferences.map(({ name }) => name),
+    ...engine.system.missing,
     ...verdicts,
   };
 }
@@ -119,7 +118,7 @@ export async function verify(
   const folder = writing(tmpdir(), () => mkdtempSync(join(tmpdir(), 'unlower-verify-')));
   try {
     const job = new ProjectJob(engine, { isBare: true });
-    const { missingReferences } = await write(job, folder);
+    const { missingReferences, missingTypes } = await write(job, folder);
     const sources = [...job.sources.keys()].filter((path) => existsSync(join(folder, path)));
     const { main } = engine.system;
     const suggestsDebugSymbols = profileOf(main).keepsVariables;
@@ -131,6 +130,7 @@ export async function verify(
       debugSymbols,
       suggestsDebugSymbols,
       missingReferences,
+      missingTypes,
       ...judge(main, result, symbols),
     };
   } finally {

@@ -126,15 +126,8 @@ export class Module {
 
   /** A top-level type that this assembly declares or forwards. */
   findType(namespace: string, metadataName: string): TypeDef | null {
-    let module: Module | null = this;
-    for (let hops = 0; module !== null && hops < MAX_NESTING; hops++) {
-      const token: number | undefined = module.namespaces.get(namespace)?.get(metadataName);
-      if (token === undefined) return null;
-      if (tableOf(token) === Table.TypeDef) return module.typeDef(rowOf(token));
-      const target: number = module.metadata.token(Col.ExportedTypeImplementation, rowOf(token));
-      module = module.scope(target);
-    }
-    return null;
+    const found = this.followForwarders(namespace, metadataName);
+    return found instanceof TypeDef ? found : null;
   }
 
   reference(row: number): Module | null {
@@ -399,9 +392,31 @@ export class Module {
     const name = md.string(Col.TypeRefName, row);
     if (tableOf(scope) === Table.TypeRef) {
       const declaring = this.rawType(scope).def;
-      return (declaring?.nestedTypes.find((nested) => nested.metadataName === name) ?? this.system.missingType('', name, declaring)).type;
+      const nested = declaring?.nestedTypes.find((type) => type.metadataName === name);
+      return (nested ?? this.absentType('', name, declaring, declaring?.isMissing === false ? declaring.module : null)).type;
     }
-    const found = (tableOf(scope) === Table.Module ? this : this.scope(scope))?.findType(namespace, name);
-    return (found ? this.system.canonical(found) : this.system.missingType(namespace, name, null)).type;
+    const found = (tableOf(scope) === Table.Module ? this : this.scope(scope))?.followForwarders(namespace, name) ?? null;
+    return (found instanceof TypeDef ? this.system.canonical(found) : this.absentType(namespace, name, null, found)).type;
+  }
+
+  /** The type, or else the assembly that should have it. Null where that assembly is not found. */
+  private followForwarders(namespace: string, metadataName: string): TypeDef | Module | null {
+    let module: Module | null = this;
+    for (let hops = 0; module !== null && hops < MAX_NESTING; hops++) {
+      const token: number | undefined = module.namespaces.get(namespace)?.get(metadataName);
+      if (token === undefined) return module;
+      if (tableOf(token) === Table.TypeDef) return module.typeDef(rowOf(token));
+      const target: number = module.metadata.token(Col.ExportedTypeImplementation, rowOf(token));
+      module = module.scope(target);
+    }
+    return null;
+  }
+
+  /** `home` is the assembly that should have had it, if that was found. */
+  private absentType(namespace: string, name: string, declaring: TypeDef | null, home: Module | null): TypeDef {
+    const { system } = this;
+    const def = system.missingType(namespace, name, declaring);
+    if (def.isMissing && home !== null && this === system.main) system.lackedTypes.add(`[${home.name}]${def.fullName}`);
+    return def;
   }
 }

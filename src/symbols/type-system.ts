@@ -16,6 +16,14 @@ export interface ReferenceResolver {
   isFramework?(file: AssemblyFile): boolean;
 }
 
+/** What was needed, and what no reference supplies. */
+export interface Missing {
+  /** The names of the assemblies that were not found. */
+  readonly missingReferences: readonly string[];
+  /** The types that the input takes from an assembly which was found and lacks them, as in `[Lib]Ns.Outer+Inner`. */
+  readonly missingTypes: readonly string[];
+}
+
 const CORE_NAMES = ['System.Private.CoreLib', 'System.Runtime', 'mscorlib', 'netstandard'];
 
 /** One input assembly and all that it reaches. Symbols are interned within it and never shared with another. */
@@ -28,6 +36,8 @@ export class TypeSystem {
   readonly functionPointers = new Map<string, Type>();
   /** References that were asked for and not found. */
   readonly missingReferences: AssemblyName[] = [];
+  /** See `Missing.missingTypes`. */
+  readonly lackedTypes = new Set<string>();
   private readonly modules = new Map<string, Module | null>();
   private readonly knownTypes: (Type | undefined)[] = new Array(256);
   private readonly missingTypes = new Map<string, TypeDef>();
@@ -45,6 +55,11 @@ export class TypeSystem {
   get core(): Module | null {
     if (this.cachedCore === undefined) this.cachedCore = this.findCore();
     return this.cachedCore;
+  }
+
+  /** So far: references are read only when they are needed. */
+  get missing(): Missing {
+    return { missingReferences: this.missingReferences.map(({ name }) => name), missingTypes: [...this.lackedTypes] };
   }
 
   get arrayDef(): TypeDef {

@@ -113,7 +113,7 @@ const xaml: Input['ask'] = (decompiler) => {
   const failures = results.flatMap(({ failure }) => (failure === null ? [] : [{ member: '', token: 0, reason: failure }]));
   return {
     parts: results.map(({ text }) => ({ path: 'text', content: text ?? '' })),
-    report: { failures, missingReferences: [], notes: [] },
+    report: { failures, missingReferences: [], missingTypes: [], notes: [] },
   };
 };
 

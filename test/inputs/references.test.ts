@@ -33,7 +33,8 @@ test('the description is loaded only when it is needed', () => {
 });
 
 test('a missing framework is named, with how to supply it', () => {
-  const advice = adviceOnMissing(['Microsoft.AspNetCore.Http', 'Microsoft.Extensions.Logging', 'PresentationCore', 'Serilog']);
+  const missingReferences = ['Microsoft.AspNetCore.Http', 'Microsoft.Extensions.Logging', 'PresentationCore', 'Serilog'];
+  const advice = adviceOnMissing({ missingReferences, missingTypes: [] });
   expect(advice).toEqual([
     expect.stringMatching(/ASP\.NET Core.*Microsoft\.AspNetCore\.App\.Ref.*: Microsoft\.AspNetCore\.Http, Microsoft\.Extensions\.Logging$/),
     expect.stringMatching(/Windows Desktop.*: PresentationCore$/),
@@ -80,6 +81,32 @@ describeWithSdk('references', () => {
     const { text, missingReferences } = open(readFileSync(path), { dotnetApi: readDotnetApi }).decompile();
     expect(text).toContain('w.NotifyFilter = NotifyFilters.FileName | NotifyFilters.DirectoryName');
     expect(missingReferences).toEqual([]);
+  });
+
+  test('the types that a reference of another version lacks are named', async () => {
+    const path = await assemble(
+      `.assembly extern System.Runtime {} .assembly extern Lib {} .assembly User {}
+      .class public A extends [System.Runtime]System.Object {
+        .field public class [Lib]Kept kept
+        .field public class [Lib]Kept/Inner inner
+        .field public class [Lib]Ns.Dropped/Inner dropped
+        .field public class [Lib]Moved moved
+        .field public class [Lib]System.Uri nowInFramework
+      }`,
+      { name: 'User' },
+    );
+    const library = await assemble(
+      `.assembly extern System.Runtime {} .assembly extern Gone {} .assembly Lib {}
+      .class extern forwarder Moved { .assembly extern Gone }
+      .class public Kept extends [System.Runtime]System.Object {}`,
+      { name: 'Lib' },
+    );
+    const { status, stderr } = unlower([path, '-r', folderWith({ 'Lib.dll': readFileSync(library) })]);
+    expect([status, ...stderr.trim().split('\n')]).toEqual([
+      0,
+      expect.stringMatching(/warning: references not found.*: Gone$/),
+      expect.stringMatching(/warning: references lack types.*: \[Lib\]Kept\+Inner, \[Lib\]Ns\.Dropped$/),
+    ]);
   });
 
   test('an extension method of the framework is found although the facade of its present home lacks it', async () => {

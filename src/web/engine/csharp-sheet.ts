@@ -113,11 +113,10 @@ export function csharpSheet(sheet: SheetBuilder, language: 'csharp' | 'lowered',
   addNames(sheet, text, tokens);
   addExtents(sheet, tokens, parts);
   sheet.links = linksOf(spans);
-  const missing = engine.system.missingReferences.map(({ name }) => name);
   sheet.notes.push(
     ...notesOn(engine.system.main),
     ...(engine.context.hasSeenDispatcher ? [flatteningNote('Simplify, in the C# menu,')] : []),
-    ...adviceOnMissing(missing, 'drop them here'),
+    ...adviceOnMissing(engine.system.missing, 'drop them here'),
     ...(unit?.failures ?? []).map(({ member, reason }) => `${member} could not be decompiled: ${reason}`),
   );
   return sheet.finish(language, text);

@@ -13,11 +13,11 @@ export function ExportButton({ assembly, name }: { assembly: string; name: strin
     const sideline = new Sideline();
     setWork({ sideline, done: 0 });
     try {
-      const { zip, failures, missingReferences, notes } = await sideline.run((service) =>
+      const { zip, failures, notes, ...missing } = await sideline.run((service) =>
         service.project(assembly, dialectOf(current().route), (done) => setWork({ sideline, done })),
       );
       save(`${name}.zip`, zip);
-      for (const note of [...notes, ...adviceOnMissing(missingReferences, 'drop them here')]) notify(note);
+      for (const note of [...notes, ...adviceOnMissing(missing, 'drop them here')]) notify(note);
       if (failures.length > 0) notify(`Members that could not be decompiled, and are marked in the project: ${failures.length}`);
     } catch (error) {
       notify(reasonOf(error) === STOPPED ? `The export of ${name} was stopped.` : error);
