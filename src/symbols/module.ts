@@ -19,6 +19,7 @@ import { TokenMap } from '../metadata/token-map.ts';
 import { type Attribute, AttributeTable } from './attributes.ts';
 import { Documentation } from './documentation.ts';
 import { Entity } from './entity.ts';
+import { usesOuterParameter } from './hidden-parameters.ts';
 import { Known } from './known.ts';
 import { MemberTokens } from './member-tokens.ts';
 import { Event, Field, Method, Property } from './members.ts';
@@ -318,23 +319,20 @@ export class Module {
       : this.metadata.rowsWhere(Col.GenericParamOwner, owner.token);
     if (rows.length === 0) return NO_TYPES;
     const taken = new Set(['']);
-    if (owner instanceof Method && !owner.isMissing && this === this.system.main) this.addOuterNames(owner, taken);
+    const method = owner instanceof Method && !owner.isMissing && this === this.system.main ? owner : null;
     return mapped(rows, (row, index) => {
       const parameter = new TypeParameter(this, row, index, ofMethod, owner);
       // Signatures name them by number, so an obfuscator is free to give them all one name.
-      while (taken.has(parameter.name)) parameter.name = `${parameter.name || 'T'}_${index}`;
+      while (taken.has(parameter.name) || (method !== null && this.hidesUsed(method, parameter.name)))
+        parameter.name = `${parameter.name || 'T'}_${index}`;
       taken.add(parameter.name);
       return parameter.type;
     });
   }
 
-  /** A method's type parameter hides its type's of the same name. F# and obfuscators go on using the hidden one. */
-  private addOuterNames({ declaring, signature }: Method, names: Set<string>): void {
-    declaring.type.args.forEach(({ parameter }, index) => {
-      const mentionsIt = (type: Type): boolean => type.mentions(this.system.placeholder(index, false));
-      const isUsed = mentionsIt(signature.returnType) || signature.parameterTypes.some(mentionsIt);
-      if (parameter && (isUsed || this.file.references().some(({ name }) => name === 'FSharp.Core'))) names.add(parameter.name);
-    });
+  /** Whether a method's type parameter of this name would hide one of its type's that the method needs. */
+  private hidesUsed(method: Method, name: string): boolean {
+    return method.declaring.type.args.some(({ parameter }, index) => parameter?.name === name && usesOuterParameter(method, index));
   }
 
   /** A function pointer type belongs to no module, so its modifiers have the input's tokens, or 0 where the input has none. */
