@@ -54,6 +54,8 @@ export interface Style {
   readonly simplify?: boolean;
   /** In IL, a comment with the place in the source before each statement. */
   readonly sequencePoints?: boolean;
+  /** The names of the references that are exported beside the input, and so are rebuilt with names that C# can spell. */
+  readonly exportedReferences?: readonly string[];
 }
 
 export class Settings {
@@ -61,12 +63,14 @@ export class Settings {
   /** Whether the text is for reading, and so keeps the compiler's own names though they do not compile. */
   readonly isLoweredView: boolean;
   readonly simplifies: boolean;
+  readonly exportedReferences: readonly string[];
   private readonly enabled: ReadonlySet<Construct>;
 
-  constructor({ languageVersion = LATEST_VERSION, lowered = [], avoided = [], simplify = false }: Style = {}) {
+  constructor({ languageVersion = LATEST_VERSION, lowered = [], avoided = [], simplify = false, exportedReferences = [] }: Style = {}) {
     this.version = languageVersion;
     this.isLoweredView = lowered.length > 0;
     this.simplifies = simplify;
+    this.exportedReferences = exportedReferences;
     const off = [...lowered, ...avoided];
     this.enabled = new Set(CONSTRUCTS.filter((construct) => INTRODUCED[construct] <= languageVersion && !off.includes(construct)));
   }

@@ -36,7 +36,8 @@ function withRemark(piece: Piece, line: number, remark: string, palette: Palette
 /** Does the work on one assembly, on one thread. What it gives for a piece of work does not depend on what it did before. */
 export class Engine {
   system: TypeSystem;
-  readonly style: EngineStyle;
+  /** It may be replaced until `context` is first asked for. */
+  style: EngineStyle;
   private readonly resolver: ReferenceResolver;
   private cachedContext: Context | null = null;
   private listing: Listing | null = null;

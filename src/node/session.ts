@@ -298,6 +298,7 @@ export class Session {
     const { subfolder } = options;
     const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
     const { engine } = this.open(path);
+    engine.style = { ...engine.style, exportedReferences: [...(options.projects?.keys() ?? [])] };
     const job = new ProjectJob(engine, projectOptions(path, engine.system.main, output, options));
     const report = await this.runNow(job, join(output.staged, within('')), options, (part) =>
       output.append(within(part.path), part.content, part.isPrivate),

@@ -6,6 +6,7 @@ import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { dependenciesOf } from '../../src/node/deps-json.ts';
 import { filesUnder, scratchFolder, unlower } from '../support/command.ts';
 import { compile, run } from '../support/compiler.ts';
+import { assemble } from '../support/ilasm.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { requireSdk } from '../support/sdk.ts';
 
@@ -71,6 +72,24 @@ describeWithSdk("a project's references", () => {
       '<FrameworkReference Include="Microsoft.AspNetCore.App"',
       '<PackageReference Include="Outer" Version="2.0.0"',
     ]);
+  });
+
+  test('keep a name that C# cannot spell, unless they are exported too', async () => {
+    const header = '.assembly extern System.Runtime { .ver 10:0:0:0 }';
+    const library = await assemble(
+      `${header} .assembly Odd { }
+      .class public Names extends [System.Runtime]System.Object { .method public static int32 'Get.Static'() { ldc.i4.7 ret } }`,
+      { name: 'Odd' },
+    );
+    const user = await assemble(`${header} .assembly extern Odd { } .assembly Test { }
+      .class public Program extends [System.Runtime]System.Object {
+        .method public static int32 Main() { .entrypoint call int32 [Odd]Names::'Get.Static'() ret }
+      }`);
+    const inputs = together(user, library);
+    expect(await run(await compile(unlower([inputs[0]]).stdout, { flags: ['-t:exe', `-r:${library}`] }), [library])).toContain('status 7');
+    const files = filesUnder(exportOf(...inputs));
+    const [, declared] = /int (\w+)\(\)/.exec(files['Odd/Names.cs']) ?? [];
+    expect(files['Test/Program.cs']).toContain(`Names.${declared}()`);
   });
 
   test('reach other projects, and tell types of one name apart by their aliases', { timeout: 300_000 }, async () => {

@@ -93,10 +93,15 @@ export function directCall(em: BodyEmitter, node: NodeOf<Op.Call | Op.Property>,
   return callByAddress(em, method, [method.owner, ...method.parameterTypes], args);
 }
 
-/** FSharp.Core has static methods whose names C# cannot spell, such as `FSharpType.IsRecord.Static`. Null for a call of any other. */
-export function unspellableCall(em: BodyEmitter, { operand: method, kids }: NodeOf<Op.Call>): Expr | null {
+/**
+ * A call of a reference's static method whose name C# cannot spell, such as F#'s `FSharpType.IsRecord.Static`. Null for any other.
+ * A reference that is exported too gets the same new name as the call.
+ */
+export function unspellableCall(em: BodyEmitter, { operand: method, kids, constrained }: NodeOf<Op.Call>): Expr | null {
   const { module } = method;
-  if (module === em.system.main || module.name !== 'FSharp.Core' || isWord(method.name) || method.isMissing) return null;
+  if (module === em.system.main || method.isMissing || isWord(method.name)) return null;
+  const { isLoweredView, exportedReferences } = em.context.settings;
+  if (isLoweredView || exportedReferences.includes(module.name) || constrained !== null || method.isVarArg) return null;
   return em.version < LanguageVersion.CSharp9 || em.isInTree ? null : callByAddress(em, method, method.parameterTypes, kids);
 }
 
