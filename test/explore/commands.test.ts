@@ -1,8 +1,11 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { Exploration } from '../../src/cli/exploring.ts';
+import { Workload } from '../../src/cli/outcome.ts';
 import { scratchFolder, unlower } from '../support/command.ts';
 import { compile } from '../support/compiler.ts';
+import { assemble } from '../support/ilasm.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { APP, SHOP } from './shop.ts';
 
@@ -31,6 +34,19 @@ describeWithSdk('the exploring commands', () => {
       stdout: `${alone.stdout.split('\n').slice(0, 2).join('\n')}\n`,
       stderr: expect.stringContaining('more'),
     });
+  });
+
+  test('an assembly that was read to list those in its resources is not read again', async () => {
+    const inner = readFileSync(await compile(SHOP, { name: 'Shop' }));
+    const source = '.assembly Outer {} .mresource public Shop.dll {} .class interface public abstract IOuter {}';
+    const path = await assemble(source, { name: 'Outer', resources: new Map([['Shop.dll', inner]]) });
+    const exploration = new Exploration({ jobs: 1 }, Workload.None);
+    const open = vi.spyOn(exploration.session, 'open');
+    const [outer, shop] = exploration.open([path]);
+    expect([outer.name, shop.name]).toEqual(['Outer', 'Shop']);
+    expect(open.mock.calls).toEqual([[expect.objectContaining({ path: shop.path })]]);
+    expect(outer.decompile().text).toContain('interface IOuter');
+    await exploration.session.close();
   });
 
   test('usages', async () => {

@@ -5,12 +5,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AssemblyFile } from '../../src/metadata/assembly-file.ts';
 import { BadImageError } from '../../src/metadata/blob.ts';
+import { Table } from '../../src/metadata/schema.ts';
 import { documentationId } from '../../src/symbols/doc-ids.ts';
 import { Known } from '../../src/symbols/known.ts';
 import { parseTypeName } from '../../src/symbols/serialized-names.ts';
 import { Type, TypeKind } from '../../src/symbols/type.ts';
 import { TypeSystem } from '../../src/symbols/type-system.ts';
 import { compile } from '../support/compiler.ts';
+import { assemble } from '../support/ilasm.ts';
 import { describeWithSdk } from '../support/needs.ts';
 import { ROOT } from '../support/paths.ts';
 import { requireSdk } from '../support/sdk.ts';
@@ -49,6 +51,20 @@ describeWithSdk('symbols', () => {
     const ids = symbols.map(documentationId);
     expect(expected.length).toBeGreaterThan(10);
     expect(expected.filter((id) => !ids.includes(id))).toEqual([]);
+  });
+
+  test('are partly unknown only where they, or something that they inherit, is missing', async () => {
+    const unknownAmong = (types) => types.filter((type) => type.isPartlyUnknown).map(({ def }) => def.name);
+    const core = load(join(requireSdk().runtime, 'System.Private.CoreLib.dll'));
+    expect(core.main.metadata.rowCount(Table.TypeRef)).toBe(0);
+    const standIn = core.missingType('', 'Gone', null);
+    expect(unknownAmong([core.def(Known.Int32), core.def(Known.List), standIn].map(({ type }) => type))).toEqual(['Gone']);
+    const user = await assemble(`.assembly extern System.Runtime {} .assembly extern Gone {} .assembly User {}
+      .class public Whole extends [System.Runtime]System.Object implements [System.Runtime]System.IDisposable {}
+      .class public Child extends [Gone]Base {}
+      .class public Grandchild extends Child {}
+      .class public Implementer extends [System.Runtime]System.Object implements [Gone]IGone {}`);
+    expect(unknownAmong(load(user).main.allTypes.map(({ type }) => type))).toEqual(['Child', 'Grandchild', 'Implementer']);
   });
 
   test('are found again by their reflection names', () => {
