@@ -97,6 +97,8 @@ export class CompilerProfile {
   readonly computesConditions: boolean;
   /** `a[i] += x` takes the element's address, even where the array may be covariant. */
   readonly updatesThroughAddresses: boolean;
+  /** `a[i] = x` takes the element's address first, where the element is a struct. */
+  readonly storesStructsByAddress: boolean;
   /** A lifted operator tests its variables where they are, without copying them first. */
   readonly liftsInPlace: boolean;
   /** An array or object under construction is kept in a slot, and every element is stored, even a default value. */
@@ -155,6 +157,7 @@ export class CompilerProfile {
     // Roslyn's output counts as foreign too once a trimmer has taken the attribute, but it keeps its linker's version.
     const isMonoOrFSharp = this.language === 'F#' || (isForeign && this.era === Era.BeforeRoslyn);
     this.chainsSwitchTests = this.language === 'F#' || this.era === Era.BeforeRoslyn;
+    this.storesStructsByAddress = this.language === 'F#' || this.era === Era.BeforeRoslyn;
     this.testsPatternsTwice = isForeign && this.era === Era.BeforeRoslyn;
     this.matchesByTree = this.language === 'F#';
     this.putsFirstArmFirst = isMonoOrFSharp;

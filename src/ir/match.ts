@@ -1,3 +1,4 @@
+import type { CompilerProfile } from '../compiler/profile.ts';
 import { Operator } from '../csharp/operators.ts';
 import { Known } from '../symbols/known.ts';
 import type { Parameter } from '../symbols/members.ts';
@@ -176,13 +177,13 @@ export function isComputedCondition({ op }: Node): boolean {
 
 /**
  * Whether a store through this address faults before its value is computed, where an assignment to the same place faults after.
- * Older compilers store every struct element so.
+ * Some compilers store every struct element so, and there the assignment is what the author wrote.
  */
-export function isCheckedEarly(address: Node, stored: Type): boolean {
+export function isCheckedEarly(address: Node, stored: Type, compiler: CompilerProfile): boolean {
   if (address.op !== Op.AddressOf) return false;
   const [place] = address.kids;
   return place.op === Op.Element
-    ? !stored.isValueType || (stored.code !== Known.None && stored.code < Known.Decimal)
+    ? !compiler.storesStructsByAddress || !stored.isValueType || (stored.code !== Known.None && stored.code < Known.Decimal)
     : place.op === Op.Field && place.kids.length > 0 && place.operand.name !== 'FixedElementField';
 }
 

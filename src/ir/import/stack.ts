@@ -1,3 +1,4 @@
+import { profileOf } from '../../compiler/profile.ts';
 import { BadImageError } from '../../metadata/blob.ts';
 import { offsetLabel } from '../../metadata/method-body.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -104,7 +105,7 @@ export class EvaluationStack {
 
   /** Before a store through the top value: keeps it in a variable if `place = value` would not take the address first. */
   holdReference(stored: Type): void {
-    if (this.depth > 0 && isCheckedEarly(this.values[this.depth - 1], stored)) this.spill();
+    if (this.depth > 0 && isCheckedEarly(this.values[this.depth - 1], stored, profileOf(this.body.method.module))) this.spill();
   }
 
   /** Keeps the address that lies under `count` values in a variable if taking it may fault, which it must do before they are used. */

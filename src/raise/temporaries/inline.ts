@@ -51,7 +51,7 @@ export const inlineTemporary: StatementRule<Op.Assign> = {
     if (local.uses > 1) return false;
     if (local.uses === 0) return local.inlining === Inlining.Free && discard(cursor, local, value);
     const use = cursor.use();
-    if (use === null || isStoredThrough(use, value)) return false;
+    if (use === null || isStoredThrough(use, value, cursor)) return false;
     if (local.addresses === 1) {
       if (!isTemporaryAddress(cursor, use, local, value)) return false;
       use.replace(1, addressOf(heldAs(value, local.type)).with(Flag.Temporary));
@@ -70,14 +70,14 @@ export const inlineTemporary: StatementRule<Op.Assign> = {
  * Whether the use stores through an address that must stay in its own variable. `ref var r = ref a[i]; r = F();` checks the index
  * before it calls `F`, but `a[i] = F();` may check it afterwards.
  */
-function isStoredThrough(use: Use, address: Node): boolean {
+function isStoredThrough(use: Use, address: Node, { context }: Cursor): boolean {
   if (use.up(1).op !== Op.Deref) return false;
   if (isTypeChecked(address)) return true;
   const store = use.up(2);
   if (store.op === Op.Tuple) return faultsBeforeDeconstruction(address);
   if (store.op !== Op.Assign || store.kids[Assign.Place] !== use.up(1)) return false;
   const value = store.kids[Assign.Value];
-  return value.has(Flag.InPlace) ? value.op !== Op.Default && mayFault(address) : isCheckedEarly(address, store.type);
+  return value.has(Flag.InPlace) ? value.op !== Op.Default && mayFault(address) : isCheckedEarly(address, store.type, context.compiler);
 }
 
 function inlineStackValue(use: Use, value: Node, { context }: Cursor): void {
