@@ -39,17 +39,23 @@ export function inferPatterns(reader: TestReader, entry: Decision, arms: readonl
 function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[], site: Site): Node[] | null {
   const root = reader.root();
   const demands = search.demands(arms);
-  if (demands === null) return null;
-  const patterns: Node[] = [];
-  const steps: Steps[] = [];
-  for (let i = 0; i < arms.length; i++) {
-    const builder = new PatternBuilder(search.binder, site, demands[i].order);
-    const built = builder.either(root, demands[i].cubes, arms[i].bindings);
-    if (builder.hasFailed) return null;
-    patterns.push(built.node);
-    steps.push(built.steps);
-  }
-  return asksForAll(reader.atoms, demands) && new Replay(search, arms, steps).agrees() ? patterns : null;
+  if (demands === null || !asksForAll(reader.atoms, demands)) return null;
+  const attempt = (readsLast: boolean): Node[] | null => {
+    const patterns: Node[] = [];
+    const steps: Steps[] = [];
+    let hasReadEarly = false;
+    for (let i = 0; i < arms.length; i++) {
+      const builder = new PatternBuilder(search.binder, site, demands[i].order, readsLast);
+      const built = builder.either(root, demands[i].cubes, arms[i].bindings);
+      if (builder.hasFailed) return null;
+      patterns.push(built.node);
+      steps.push(built.steps);
+      hasReadEarly ||= builder.hasReadEarly;
+    }
+    if (new Replay(search, arms, steps).agrees()) return patterns;
+    return hasReadEarly ? attempt(true) : null;
+  };
+  return attempt(false);
 }
 
 /** Whether every test of the graph is in some pattern, or implied by one. Any other test would be lost. */
@@ -85,61 +91,112 @@ function ownVersion(node: Node): LanguageVersion {
   return isRecursive ? LanguageVersion.CSharp8 : LanguageVersion.CSharp7;
 }
 
+/** How far the compiler's own order has come, on a path where the graph has made a test out of turn and so may know more. */
+interface Lag {
+  readonly facts: readonly Literal[];
+  readonly firstArm: number;
+}
+
+function evaluates(steps: Steps): boolean {
+  return steps instanceof Subject || (!('atom' in steps) && steps.parts.some(evaluates));
+}
+
+function isLiteral(due: Steps | boolean): due is Literal {
+  return typeof due !== 'boolean' && !(due instanceof Subject) && 'atom' in due;
+}
+
 /** Checks a graph against patterns by replaying the compiler's rule: always take the next step of the first arm that can still match. */
 class Replay {
   private readonly search: Search;
   private readonly arms: readonly Arm[];
   private readonly steps: readonly Steps[];
   private readonly facts: Literal[] = [];
+  private readonly evaluatesAny: boolean;
 
   constructor(search: Search, arms: readonly Arm[], steps: readonly Steps[]) {
     this.search = search;
     this.arms = arms;
     this.steps = steps;
+    this.evaluatesAny = steps.some(evaluates);
   }
 
   agrees(): boolean {
-    return this.visit(this.search.entry, 0, []);
+    return this.visit(this.search.entry, 0, [], null);
   }
 
-  private visit(decision: Decision, firstArm: number, evaluated: readonly Subject[]): boolean {
+  private visit(decision: Decision, firstArm: number, evaluated: readonly Subject[], lag: Lag | null): boolean {
     const { atom, arm, assumed, next, otherwise } = decision;
     const { search, facts } = this;
     if (assumed !== null && !follows(search.binder, facts, assumed)) return false;
-    if (atom === null && arm === null && decision.evaluated === null) return next !== null && this.visit(next, firstArm, evaluated);
-    let index = firstArm;
-    let due: Steps | boolean = false;
-    for (; index < this.arms.length; index++) {
-      due = this.pending(this.steps[index], evaluated);
-      if (due !== false) break;
-    }
+    if (atom === null && arm === null && decision.evaluated === null) return next !== null && this.visit(next, firstArm, evaluated, lag);
+    const [index, due] = this.nextStep(firstArm, facts, evaluated);
     if (due === false) return false;
-    if (arm !== null)
-      return due === true && arm === this.arms[index] && (otherwise === null || this.visit(otherwise, index + 1, evaluated));
-    if (decision.evaluated !== null)
-      return due === decision.evaluated && next !== null && this.visit(next, index, [...evaluated, decision.evaluated]);
-    // Each of these tests is a call, so none may be moved or left out.
-    if (atom?.subject.isAskedAbout && atom.test !== Test.Value) {
-      const isExact = due !== true && !(due instanceof Subject) && 'atom' in due && due.atom === atom;
-      if (!isExact) return false;
+    if (arm !== null) {
+      const onward = (later: Lag | null): boolean =>
+        otherwise === null || this.visit(otherwise, index + 1, evaluated, later && { facts: later.facts, firstArm: index + 1 });
+      return due === true && arm === this.arms[index] && this.catchUp(lag, index, evaluated, due, onward);
     }
+    if (decision.evaluated !== null) {
+      const more = [...evaluated, decision.evaluated];
+      const onward = (later: Lag | null): boolean => next !== null && this.visit(next, index, more, later);
+      return due === decision.evaluated && this.catchUp(lag, index, evaluated, due, onward);
+    }
+    const isExact = isLiteral(due) && due.atom === atom;
+    // Each of these tests is a call, so none may be moved or left out.
+    if (atom?.subject.isAskedAbout && atom.test !== Test.Value && !isExact) return false;
     // Comparisons of one value are sorted and balanced, so any of them may come first.
-    const isDue =
-      (due !== true && !(due instanceof Subject) && 'atom' in due && due.atom.subject === atom?.subject) ||
-      facts.at(-1)?.atom.subject === atom?.subject;
-    return isDue && search.fork(decision, facts, (onward) => this.visit(onward, index, evaluated));
+    const isDue = (isLiteral(due) && due.atom.subject === atom?.subject) || facts.at(-1)?.atom.subject === atom?.subject;
+    const behind = lag ?? (isExact || !this.evaluatesAny ? null : { facts: [...facts], firstArm: index });
+    return isDue && search.fork(decision, facts, (onward) => this.visit(onward, index, evaluated, behind));
+  }
+
+  /**
+   * Makes the compiler's tests until it reads a subject or reaches an arm, which must be what the graph does next. A test out of turn
+   * may spare the graph a getter that the compiler would call.
+   */
+  private catchUp(
+    lag: Lag | null,
+    arm: number,
+    evaluated: readonly Subject[],
+    expected: Subject | true,
+    onward: (lag: Lag | null) => boolean,
+  ): boolean {
+    if (lag === null) return onward(null);
+    const { search, facts } = this;
+    const [index, due] = this.nextStep(lag.firstArm, lag.facts, evaluated);
+    if (!isLiteral(due)) return due === expected && (due !== true || index === arm) && onward({ facts: lag.facts, firstArm: index });
+    const given = (outcome: Literal): boolean =>
+      this.catchUp({ facts: [...lag.facts, outcome], firstArm: index }, arm, evaluated, expected, onward);
+    const { holds, fails } = due.atom;
+    const known = decide(search.binder, facts, due.atom);
+    if (known !== null) return given(known ? holds : fails);
+    return [holds, fails].every((outcome) => {
+      facts.push(outcome);
+      const agrees = search.spend(1) && given(outcome);
+      facts.pop();
+      return agrees;
+    });
+  }
+
+  /** The first arm that can still match, and what is `pending` in it. */
+  private nextStep(firstArm: number, facts: readonly Literal[], evaluated: readonly Subject[]): [number, Steps | boolean] {
+    for (let index = firstArm; index < this.arms.length; index++) {
+      const due = this.pending(this.steps[index], facts, evaluated);
+      if (due !== false) return [index, due];
+    }
+    return [this.arms.length, false];
   }
 
   /** Whether the steps pass or fail given the facts so far. If that is still open, the first step that has yet to be taken. */
-  private pending(steps: Steps, evaluated: readonly Subject[]): Steps | boolean {
+  private pending(steps: Steps, facts: readonly Literal[], evaluated: readonly Subject[]): Steps | boolean {
     if (steps instanceof Subject) return steps.isAskedAbout || evaluated.includes(steps) || steps;
     if ('atom' in steps) {
-      const known = decide(this.search.binder, this.facts, steps.atom);
+      const known = decide(this.search.binder, facts, steps.atom);
       return known === null ? steps : known === steps.isTrue;
     }
     let first: Steps | null = null;
     for (const part of steps.parts) {
-      const due = this.pending(part, evaluated);
+      const due = this.pending(part, facts, evaluated);
       if (due === steps.isAny) return due;
       if (typeof due !== 'boolean') first ??= due;
     }

@@ -79,11 +79,16 @@ function factor(cubes: readonly Cube[]): (readonly Cube[])[] {
 export class PatternBuilder {
   /** Set when an arm asks for something that no pattern can express. */
   hasFailed = false;
+  /** Set when it has put a value's parts before a test of the value itself, where `readsLast` would not. */
+  hasReadEarly = false;
+  private readonly readsLast: boolean;
   private readonly binder: Binder;
   private readonly site: Site;
   private readonly order: readonly Subject[];
 
-  constructor(binder: Binder, site: Site, order: readonly Subject[]) {
+  /** With `readsLast`, it writes `(A or B) and { P: 1 }` in place of `{ P: 1 } and (A or B)`. */
+  constructor(binder: Binder, site: Site, order: readonly Subject[], readsLast: boolean) {
+    this.readsLast = readsLast;
     this.binder = binder;
     this.site = site;
     this.order = order;
@@ -170,6 +175,7 @@ export class PatternBuilder {
     const rest = own.filter((literal) => literal !== main && !(literal === subject.isNull.fails && (hasObject || isImplied(literal))));
     parts.push(...rest.filter((literal) => isBefore(literal, own.indexOf(literal))).map((literal) => this.literal(literal)));
     if (hasObject) parts.push(this.object(subject, main, children, asked, variable));
+    const objectEnd = parts.length;
     parts.push(...this.literals(rest.filter((literal) => !isBefore(literal, own.indexOf(literal)))));
     for (const choice of choices) {
       const whole = this.alternatives(
@@ -183,7 +189,24 @@ export class PatternBuilder {
         choice.some((cube) => !follows(this.binder, cube, subject.isNull.fails));
       parts.push(needsNull ? { node: whole.node, steps: all([subject.isNull.fails, whole.steps]) } : whole);
     }
+    if (children.length > 0 && parts.length > objectEnd && this.mayBeReadLast(subject, asked, children, main, variable)) {
+      if (this.readsLast) parts.push(...parts.splice(objectEnd - 1, 1));
+      else this.hasReadEarly = true;
+    }
     return join(PatternKind.And, parts);
+  }
+
+  /** A type test narrows what follows it in an `and`. That must change neither the members that are found nor a variable's type. */
+  private mayBeReadLast(
+    subject: Subject,
+    asked: Asked,
+    children: Subject[],
+    main: Literal | undefined,
+    variable: Local | undefined,
+  ): boolean {
+    if (main !== undefined) return true;
+    const own = [...asked.literals, ...asked.choices.flat(2)].filter(({ atom }) => atom.subject === subject && atom.test !== Test.Null);
+    return variable === undefined && own.every(({ atom }) => children.every((child) => this.finds(atom.type, child)));
   }
 
   private literals(literals: Cube): Built[] {
