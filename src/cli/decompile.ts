@@ -105,7 +105,7 @@ class DecompileCommand {
     const named = new Set(this.inputs.map((input) => resolve(input)));
     return this.inputs.flatMap((input) => {
       try {
-        return this.session.assembliesIn(input).filter((path, i) => i > 0 && !named.has(resolve(path)));
+        return this.session.embeddedIn(input).filter((path) => !named.has(resolve(path)));
       } catch {
         // An input that cannot be read has been told of.
         return [];

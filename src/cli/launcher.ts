@@ -9,8 +9,11 @@ if (process.getBuiltinModule === undefined) {
   process.exit(Status.Unavailable);
 }
 
-const program = loadProgram<typeof Program>(import.meta.dirname, require);
-program.exports.main(process.argv.slice(2)).then(({ status, workloads }) => {
+const args = process.argv.slice(2);
+// A listing runs little of the code, and loading the rest would cost it time and memory. A wrong guess does no harm.
+const isListing = args.includes('-il') || args.includes('--ilcode');
+const program = loadProgram<typeof Program>(import.meta.dirname, require, isListing ? 'listing' : 'general');
+program.exports.main(args).then(({ status, workloads }) => {
   program.remember(workloads);
   process.exit(status);
 });

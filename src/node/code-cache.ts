@@ -10,6 +10,7 @@ import { cacheFolder, THIS_PLATFORM } from './platform.ts';
 const CHECKSUM_BYTES = 4;
 const HEADER_BYTES = 24;
 const BUILD_ID_LENGTH = 20;
+const PAUSE = { milliseconds: 10, mostCount: 50, idleMicroseconds: 2000 };
 
 export interface LoadedProgram<T> {
   readonly exports: T;
@@ -38,13 +39,30 @@ function attempt<T>(action: () => T): T | undefined {
   }
 }
 
-/** The build writes the program in ASCII, wraps it in a function of `module`, `require` and `__dirname`, and ends it with its hash. */
-export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedProgram<T> {
+/**
+ * From Node 24 on, V8 compiles a loaded cache's functions in the background. Those that it has not finished are saved as being under
+ * way, and every later run would leave them to the interpreter.
+ */
+function waitForBackgroundWork(): void {
+  const sleeper = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  for (let count = 0, used = Number.POSITIVE_INFINITY; count < PAUSE.mostCount && used > PAUSE.idleMicroseconds; count++) {
+    const before = process.cpuUsage();
+    Atomics.wait(sleeper, 0, 0, PAUSE.milliseconds);
+    const { user, system } = process.cpuUsage(before);
+    used = user + system;
+  }
+}
+
+/**
+ * The build writes the program in ASCII, wraps it in a function of `module`, `require` and `__dirname`, and ends it with its hash.
+ * Each `use` has a cache of its own.
+ */
+export function loadProgram<T>(folder: string, require: NodeJS.Require, use: 'general' | 'listing' = 'general'): LoadedProgram<T> {
   const filename = join(folder, 'program.js');
   const source = readFileSync(filename, 'latin1');
   const buildId = source.slice(-BUILD_ID_LENGTH);
   const caches = cacheFolder(THIS_PLATFORM);
-  const cachePath = caches && join(caches, `${folder.replace(/\W+/g, '-').slice(-150)}-${process.version}-${process.arch}`);
+  const cachePath = caches && join(caches, [folder.replace(/\W+/g, '-').slice(-150), process.version, process.arch, use].join('-'));
   const stored = cachePath ? attempt(() => intact(readFileSync(cachePath))) : undefined;
   const cache = stored?.toString('latin1', 0, BUILD_ID_LENGTH) === buildId ? stored : undefined;
   const script = new Script(source, { filename, cachedData: cache?.subarray(HEADER_BYTES) });
@@ -59,6 +77,7 @@ export function loadProgram<T>(folder: string, require: NodeJS.Require): LoadedP
       const header = Buffer.alloc(HEADER_BYTES, buildId, 'latin1');
       header.writeInt32LE(seen | workloads, BUILD_ID_LENGTH);
       mkdirSync(dirname(cachePath), { recursive: true, mode: 0o700 });
+      waitForBackgroundWork();
       writeFileSync(temporary, withChecksum(Buffer.concat([header, script.createCachedData()])));
       renameSync(temporary, cachePath);
     });

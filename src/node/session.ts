@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { CheckResult, DiffOptions, DiffResult, SearchOptions, SearchResult } from '../analysis/answers.ts';
 import type { Style } from '../csharp/settings.ts';
 import { Decompiler } from '../library/decompiler.ts';
+import { embeddedFiles } from '../library/embedded.ts';
 import { Engine } from '../library/engine.ts';
 import { OptionError } from '../library/errors.ts';
 import type { Palette } from '../library/highlight.ts';
@@ -28,8 +29,6 @@ import type { Verification, VerifyOptions } from './verify.ts';
 
 /** A thread must start and warm up, which pays only for about this much input. Listing IL is quicker than decompiling. */
 const BYTES_PER_WORKER = { cSharp: 200_000, il: 8_000_000 };
-/** With less input than this, the optimiser makes as much of the last core as a worker would, in far less memory. */
-const BYTES_FOR_LAST_CORE = HAS_MAGLEV ? 2_000_000 : 0;
 const LONG_JOB_BYTES = 5_000_000;
 /** Fewer methods than this are done before a thread would have started. */
 const MIN_SHARED_WEIGHT = 1000;
@@ -78,9 +77,10 @@ function jobsAtOnce(workers: number): number {
   return workers === 0 ? 1 : (workers + 1) * JOBS_PER_THREAD;
 }
 
-function modeFor(preparedBytes: number): Mode {
+function modeFor(preparedBytes: number, largestBytes: number): Mode {
   if (preparedBytes === 0) return Mode.Single;
-  return preparedBytes < LONG_JOB_BYTES ? Mode.Short : Mode.Long;
+  if (preparedBytes < LONG_JOB_BYTES) return Mode.Short;
+  return largestBytes < LONG_JOB_BYTES ? Mode.Series : Mode.Long;
 }
 
 /** Decompiles files on worker threads. One pool and one store of references serve all its inputs, one call at a time. */
@@ -94,6 +94,9 @@ export class Session {
   private readonly spare = new Pool();
   /** The most input that was prepared for at once. */
   private preparedBytes = 0;
+  private largestBytes = 0;
+  /** Inputs that were done in whole, and had no assembly in their resources. */
+  private readonly plainInputs = new Set<string>();
   private isClosed = false;
   private closing: AbortController | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -109,16 +112,24 @@ export class Session {
 
   /** Starts the threads that these inputs will need in whole, so that they come up while the first is being read. */
   prepare(paths: readonly string[], il = false): void {
-    const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
+    const sizes = paths.map(sizeOf);
+    const bytes = sizes.reduce((sum, size) => sum + size, 0);
+    this.largestBytes = sizes.reduce((most, size) => Math.max(most, size), this.largestBytes);
     this.preparedBytes = Math.max(this.preparedBytes, bytes);
     const worthwhile = 1 + Math.floor(bytes / BYTES_PER_WORKER[il ? 'il' : 'cSharp']);
-    const cores = availableParallelism() - (bytes < BYTES_FOR_LAST_CORE ? 1 : 0);
+    // In a short job, the optimiser makes more of the last core than a worker would, in far less memory.
+    const cores = availableParallelism() - (HAS_MAGLEV && bytes < LONG_JOB_BYTES ? 1 : 0);
     this.pool.grow((this.options.jobs ?? Math.min(worthwhile, cores, DEFAULT_MAX_THREADS)) - 1);
   }
 
   /** The paths of the assemblies in a file or folder, an application's own first. The other methods take these, or mean the first. */
   assembliesIn(path: string): string[] {
     return this.locate(path).assemblies.map((found) => found.path);
+  }
+
+  /** @internal The paths of the assemblies in an input's resources. An input that is known to have none is not read again. */
+  embeddedIn(path: string): string[] {
+    return this.plainInputs.has(path) ? [] : this.assembliesIn(path).slice(1);
   }
 
   /** What a file, folder, project, solution or `Package@version` means, and which versions those are. */
@@ -175,9 +186,10 @@ export class Session {
 
   /** Hands the text to `write` in order as it is made. If that returns a promise, the work waits for it. */
   async stream(path: string, write: (text: string) => void | Promise<void>, options: StreamOptions = {}): Promise<Report> {
-    if (options.type === undefined && options.member === undefined) this.prepare([path], options.il);
+    const isWhole = options.type === undefined && options.member === undefined;
+    if (isWhole) this.prepare([path], options.il);
     return this.inTurn(options.il === true, () => {
-      const job = textJob(this.open(path).engine, options, options.palette);
+      const job = textJob(isWhole ? this.openWhole(path) : this.open(path).engine, options, options.palette);
       return this.runNow(job, null, options, ({ content }) => write(content as string));
     });
   }
@@ -293,11 +305,17 @@ export class Session {
     await Promise.all([this.pool.stop(), this.spare.stop()]);
   }
 
+  private openWhole(path: string): Engine {
+    const { engine } = this.open(path);
+    if (embeddedFiles(engine.system.main.file.unrenamed).names.length === 0) this.plainInputs.add(path);
+    return engine;
+  }
+
   /** Planning the job writes all XAML, so it too is done in turn, with V8 tuned. */
   private async exportNow(path: string, output: OutputFolder, options: ExportOptions): Promise<ExportReport> {
     const { subfolder } = options;
     const within = (name: string): string => (subfolder ? `${subfolder}/${name}` : name);
-    const { engine } = this.open(path);
+    const engine = this.openWhole(path);
     engine.style = { ...engine.style, exportedReferences: [...(options.projects?.keys() ?? [])] };
     const job = new ProjectJob(engine, projectOptions(path, engine.system.main, output, options));
     const report = await this.runNow(job, join(output.staged, within('')), options, (part) =>
@@ -353,7 +371,7 @@ export class Session {
     const tuning = this.options.tuneV8 ? this.pool.tuning : null;
     const result = this.queue.then(async () => {
       if (this.isClosed) throw new OutputError('the session is closed');
-      tuning?.change(isListing ? Mode.Listing : modeFor(this.preparedBytes));
+      tuning?.change(isListing ? Mode.Listing : modeFor(this.preparedBytes, this.largestBytes));
       try {
         return await work();
       } finally {

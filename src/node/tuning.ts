@@ -10,6 +10,8 @@ export enum Mode {
   Single,
   Short,
   Long,
+  /** A long job of many small inputs. */
+  Series,
   Listing,
 }
 
@@ -19,18 +21,20 @@ type Flag = readonly [name: string, values: readonly (number | boolean)[]];
 /** Maglev is an optimiser that is quick enough to pay within a job. It works on threads of its own. */
 export const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enable_maglev'));
 
-/** Little of an IL listing outlives a collection, so a larger young generation would only take memory. */
-function youngGenerationFlag(growthFactor: number): Flag {
-  return ['semi-space-growth-factor', [2, growthFactor, growthFactor, growthFactor, 1]];
-}
+/** A small young generation stays in the processor's cache, which makes up for its more frequent collections. */
+const STEADY_YOUNG_GENERATION: Flag = ['semi-space-growth-factor', [2, 1, 1, 1, 1, 1]];
+/** Without Maglev, what is made for a large type lives for longer, and would be copied too often. */
+const GROWING_YOUNG_GENERATION: Flag = ['semi-space-growth-factor', [2, 4, 1, 4, 1, 1]];
 
 function tieringFlags(turbofanDefault: number): readonly Flag[] {
-  if (!HAS_MAGLEV) return [['invocation-count-for-turbofan', [3000, 60_000, 60_000, 60_000, 60_000]], youngGenerationFlag(4)];
+  if (!HAS_MAGLEV) return [['invocation-count-for-turbofan', [3000, 60_000, 60_000, 60_000, 60_000, 60_000]], GROWING_YOUNG_GENERATION];
   return [
-    ['invocation-count-for-maglev', [400, 10_000, 500, 1000, 1000]],
-    ['maglev-inlining', [true, false, false, false, true]],
-    ['invocation-count-for-turbofan', [turbofanDefault, 150_000, 150_000, 150_000, 60_000]],
-    youngGenerationFlag(2),
+    ['invocation-count-for-maglev', [400, 10_000, 500, 2000, 2000, 1000]],
+    ['maglev-inlining', [true, false, false, false, false, true]],
+    // While functions wait to be optimised, its threads would never get round to freeing the memory of finished ones.
+    ['maglev-destroy-on-background', [true, false, false, false, false, false]],
+    ['invocation-count-for-turbofan', [turbofanDefault, 150_000, 150_000, 150_000, 150_000, 60_000]],
+    STEADY_YOUNG_GENERATION,
   ];
 }
 
@@ -42,13 +46,13 @@ const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
   [
     /^11\.3\./,
     [
-      ['interrupt-budget', [67_584, 1_500_000, 1_500_000, 1_000_000, 100_000]],
-      ['turbo-inlining', [true, true, true, true, false]],
-      ['max-bytecode-size-for-early-opt', [81, 0, 0, 0, 0]],
+      ['interrupt-budget', [67_584, 1_500_000, 1_500_000, 1_000_000, 1_000_000, 100_000]],
+      ['turbo-inlining', [true, true, true, true, true, false]],
+      ['max-bytecode-size-for-early-opt', [81, 0, 0, 0, 0, 0]],
       // A threshold that is never met. A short job is then over before its first full collection.
       // A long job cannot have it, since a collection that is not incremental throws most optimised code away.
-      ['incremental-marking-hard-trigger', [0, 10_000, 10_000, 0, 0]],
-      youngGenerationFlag(4),
+      ['incremental-marking-hard-trigger', [0, 10_000, 10_000, 0, 0, 0]],
+      GROWING_YOUNG_GENERATION,
     ],
   ],
   [/^1[23]\./, tieringFlags(10_000)],
@@ -56,10 +60,10 @@ const OPTIMISER_FLAGS: readonly (readonly [RegExp, readonly Flag[]])[] = [
 ];
 
 const HEAP_FLAGS: readonly Flag[] = [
-  // The garbage of earlier inputs must not pile up.
-  ['heap-growing-percent', [0, 100, 100, 100, 10]],
+  // The garbage of earlier inputs must not pile up. Where little lives at a time, collecting it often costs little.
+  ['heap-growing-percent', [0, 100, 100, 100, 30, 10]],
   // Flushed bytecode would be missing from the program's code cache.
-  ['flush-bytecode', [true, false, false, false, false]],
+  ['flush-bytecode', [true, false, false, false, false, false]],
 ];
 
 /** None for an unknown version of V8, and none that the user has set. */
