@@ -9,6 +9,7 @@ import type { Body, Local } from './body.ts';
 import { isIntrinsic } from './intrinsics.ts';
 import { type Node, Op } from './node.ts';
 import { Argument } from './parts.ts';
+import { walk } from './walk.ts';
 
 /** The code is not as a compiler leaves it, so all of it stays lowered. */
 export class NotUnderstood extends Error {}
@@ -110,6 +111,16 @@ export function routineNamedBy(node: Node): Routine | null {
   if (node.op === Op.Lambda) return routineOf(node.operand);
   const symbol = node.op === Op.Call || node.op === Op.Delegate || node.op === Op.MethodPointer ? localFunctionOf(node.operand) : null;
   return symbol && routineOf(symbol.body);
+}
+
+/** How often a tree names a local function that uses the variable. The variable's counts leave those uses out. */
+export function usesThroughFunctions(tree: Node, local: Local): number {
+  if (!local.isCaptured) return 0;
+  let count = 0;
+  walk(tree, (node) => {
+    if (node.op !== Op.Lambda && routineNamedBy(node)?.captured.has(local)) count++;
+  });
+  return count;
 }
 
 /** The variable that `Expression.Field(Expression.Constant(closure), …)` named. */

@@ -42,10 +42,10 @@ export function asComparison(node: Node, context: Context): Node | null {
     // If the type has its own `==`, `x != null` might call that and not `HasValue`.
     const { def } = tested.type.element.withoutNullable;
     const hasOwn =
-      def?.known === Known.None &&
-      def.methods.some(
-        (method) => method.name === 'op_Implicit' || (method.name.startsWith('op_') && method.parameterTypes.some(isNullable)),
-      );
+      def !== null &&
+      !isPrimitiveCode(def.known) &&
+      ((def.known === Known.None && def.methodsNamed('op_Implicit').length > 0) ||
+        def.methodsNamed(isNegated ? 'op_Equality' : 'op_Inequality').some(({ parameterTypes }) => parameterTypes.some(isNullable)));
     return hasOwn
       ? null
       : liftedEquality(context, receiverValue(tested), isNegated ? Operator.Equal : Operator.NotEqual, constant(null, system.nullType));

@@ -6,6 +6,7 @@
 import { Operator } from '../../csharp/operators.ts';
 import { type Body, type Local, LocalKind } from '../../ir/body.ts';
 import { clone, logical, negate } from '../../ir/build.ts';
+import { isFromOutside, usesThroughFunctions } from '../../ir/closures.ts';
 import { release, retain } from '../../ir/counts.ts';
 import { labelOf, variableOf } from '../../ir/expect.ts';
 import { int32Of, isLoad, isSharedLabel, isThis, storedLocal } from '../../ir/match.ts';
@@ -302,6 +303,7 @@ export class Graph extends TestReader {
       !subject ||
       local.isParameter ||
       local.stores > 1 ||
+      isFromOutside(local, this.code.body) ||
       local === this.reserved ||
       this.viewOf(local) ||
       !isAlias(variableOf(value))
@@ -323,12 +325,15 @@ export class Graph extends TestReader {
    */
   bind(codeOf: (arm: Arm) => readonly Node[], inputs: readonly Local[], outlived: Arm | null = null): boolean {
     const tests = this.code.statements.slice(this.start, this.end);
-    const count = (nodes: readonly Node[], local: Local): number => nodes.reduce((sum, node) => sum + mentions(node, local), 0);
+    const { body } = this.code;
+    const count = (nodes: readonly Node[], local: Local): number =>
+      nodes.reduce((sum, node) => sum + mentions(node, local) + usesThroughFunctions(node, local), 0);
+    const countInBody = (local: Local): number => local.stores + local.uses + usesThroughFunctions(body.root, local);
     const codes = this.arms.map((arm) => [arm.guard, ...codeOf(arm)]);
     for (const { view, after } of this.unused) {
       let decision = after;
       while (decision.arm === null && decision.atom === null && decision.next !== null) decision = decision.next;
-      decision.arm?.bindings.push({ subject: view.subject, local: this.code.body.addLocal(LocalKind.Slot, view.type) });
+      decision.arm?.bindings.push({ subject: view.subject, local: body.addLocal(LocalKind.Slot, view.type) });
     }
     const isGuarded = this.arms.some(({ guard }) => guard !== NOP);
     for (const local of [...this.defined.keys(), ...inputs]) {
@@ -338,8 +343,9 @@ export class Graph extends TestReader {
       const total = counts.reduce((a, b) => a + b, count(tests, local) + shared + aliased);
       const isInput = inputs.includes(local);
       const users = this.arms.filter((_, i) => counts[i] > 0);
-      const isConfined = total + Number(isInput) >= local.stores + local.uses;
+      const isConfined = total + Number(isInput) >= countInBody(local);
       if (isInput && (!isConfined || (users.length > 1 && !isGuarded))) continue;
+      if (isFromOutside(local, body)) return false;
       const subject = this.viewOf(local);
       // A variable that is set before the first test is set even when matching fails, and later code may rely on that.
       const isSetByTests = !tests
@@ -358,7 +364,7 @@ export class Graph extends TestReader {
     return this.arms.every((arm, i) =>
       arm.bindings
         .slice(0, this.aliasCount(arm))
-        .every(({ local }) => arm === outlived || count(codes[i], local) + 1 >= local.stores + local.uses),
+        .every(({ local }) => arm === outlived || count(codes[i], local) + 1 >= countInBody(local)),
     );
   }
 

@@ -289,7 +289,15 @@ class Recovery {
   private isPrivate({ position, head, isShared }: Arm, own: ReadonlyMap<Label, number>): boolean {
     const { code } = this;
     const isOwn = (at: number): boolean => !code.isLabelled(at) || labelOf(code.at(at - 1)).uses === own.get(labelOf(code.at(at - 1)));
-    return isShared ? head.every(isOwn) : this.startsSection(position) && code.isLabelled(position) && isOwn(position);
+    if (!isShared) return this.startsSection(position) && code.isLabelled(position) && isOwn(position);
+    return head.every((at) => isOwn(at) && !this.isFallenInto(at, head));
+  }
+
+  /** Whether code that is neither a test nor in this `head` runs on into `position`. */
+  private isFallenInto(position: number, head: readonly number[]): boolean {
+    const before = position - (this.code.isLabelled(position) ? 2 : 1);
+    const isOwn = before < this.graph.end || head.includes(before);
+    return !isOwn && !this.startsSection(position);
   }
 
   /** Whether control cannot fall into `position`. It cannot after the numbered jumps of a shared guard, which cover every number. */
