@@ -72,7 +72,7 @@ describe('printing', () => {
     const path = join(folder, 'a.dll');
     writeFileSync(path, readFileSync(SAMPLE, 'latin1').replace('\0System.Collections\0', '\0System.Collectionz\0'), 'latin1');
     const { status, stdout, stderr } = unlower([path, path]);
-    expect(stderr.match(/System\.Collectionz/g)).toHaveLength(1);
+    expect(stderr.match(/not found.*System\.Collectionz/g)).toHaveLength(1);
     expect(stdout).toContain('List<Line>');
     expect(status).toBe(0);
   });
