@@ -228,6 +228,19 @@ export class Graph extends TestReader {
       decision.otherwise = this.decisionAt(failure);
     }
     this.arms.sort((a, b) => a.position - b.position);
+    for (const arm of this.arms) if (!arm.isShared && this.isHeadOfOthers(arm)) this.forgetHead(arm);
+  }
+
+  /** Whether another arm's code starts in its head. What looked like its guard is then an `if` in a section with several labels. */
+  isHeadOfOthers(arm: Arm): boolean {
+    return arm.head.length > 0 && this.arms.some((other) => other !== arm && arm.head.includes(other.content));
+  }
+
+  private forgetHead(arm: Arm): void {
+    Object.assign(arm, { content: arm.position, guard: NOP, guardAt: -1 });
+    arm.head.length = arm.bindings.length = 0;
+    this.aliases.delete(arm);
+    this.decisionAt(arm.position).otherwise = null;
   }
 
   /**

@@ -5,8 +5,8 @@ import { LanguageVersion } from '../../csharp/language.ts';
 import type { Site } from '../../csharp/results.ts';
 import type { Body } from '../../ir/body.ts';
 import type { Context } from '../../ir/context.ts';
-import { NO_TYPE, type Node, Op } from '../../ir/node.ts';
-import { PatternKind, shapeOf } from '../../ir/patterns.ts';
+import { NO_TYPE, NOP, type Node, Op } from '../../ir/node.ts';
+import { isKind, PatternKind, shapeOf } from '../../ir/patterns.ts';
 import { siteOf } from '../creation/countable.ts';
 import { type Demand, Search } from './cubes.ts';
 import { type Arm, type Atom, type Decision, type Literal, Subject, Test } from './decisions.ts';
@@ -16,6 +16,7 @@ import type { TestReader } from './test-reader.ts';
 import { suitsUnions } from './union-tests.ts';
 
 const SMALL_GRAPH = 16;
+const inseparable = new WeakSet<Node>();
 const sizeLimits = new WeakMap<Body, number>();
 
 /**
@@ -26,17 +27,32 @@ export function isTooLarge({ atoms }: TestReader, body: Body): boolean {
   return atoms.size > SMALL_GRAPH && atoms.size > (sizeLimits.get(body) ?? atoms.size);
 }
 
-/** A pattern for each arm, given in source order; null if they would not mean just what the graph does. */
-export function inferPatterns(reader: TestReader, entry: Decision, arms: readonly Arm[], body: Body, context: Context): Node[] | null {
+/** Whether an `or` may be written as a case label for each alternative. */
+export function mayBeSplit(test: Node): boolean {
+  return !inseparable.has(test);
+}
+
+/**
+ * A pattern for each arm, given in source order; null if they would not mean just what the graph does. With `isForLabels`, it also
+ * settles `mayBeSplit`.
+ */
+export function inferPatterns(
+  reader: TestReader,
+  entry: Decision,
+  arms: readonly Arm[],
+  body: Body,
+  context: Context,
+  isForLabels = false,
+): Node[] | null {
   if (isTooLarge(reader, body)) return null;
   for (const atom of reader.atoms) if (!suitsUnions(atom, context)) return null;
   const search = new Search(context.binder, entry);
-  const patterns = searchPatterns(reader, search, arms, siteOf(body));
+  const patterns = searchPatterns(reader, search, arms, siteOf(body), isForLabels);
   if (!search.spend(0)) sizeLimits.set(body, reader.atoms.size / 2);
   return patterns;
 }
 
-function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[], site: Site): Node[] | null {
+function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[], site: Site, isForLabels: boolean): Node[] | null {
   const root = reader.root();
   const demands = search.demands(arms);
   if (demands === null || !asksForAll(reader.atoms, demands)) return null;
@@ -52,10 +68,38 @@ function searchPatterns(reader: TestReader, search: Search, arms: readonly Arm[]
       steps.push(built.steps);
       hasReadEarly ||= builder.hasReadEarly;
     }
-    if (new Replay(search, arms, steps).agrees()) return patterns;
+    if (new Replay(search, arms, steps).agrees()) {
+      if (isForLabels && !agreesAsLabels(search, arms, patterns, steps)) for (const test of patterns) inseparable.add(test);
+      return patterns;
+    }
     return hasReadEarly ? attempt(true) : null;
   };
   return attempt(false);
+}
+
+/** `A or B` passes as soon as `B` is known to hold, but `case A: case B:` first reads all that `A` asks for. */
+function agreesAsLabels(search: Search, arms: readonly Arm[], patterns: readonly Node[], steps: readonly Steps[]): boolean {
+  const labels = steps.map((own, i) => (arms[i].guard === NOP && isKind(patterns[i], PatternKind.Or) ? alternativesOf(own) : [own]));
+  if (!labels.some((own) => own.length > 1 && own.some(evaluates))) return true;
+  const repeated = arms.flatMap((arm, i) => labels[i].map(() => arm));
+  return new Replay(search, repeated, labels.flat()).agrees();
+}
+
+/** A test against null may come before the choice. */
+function alternativesOf(steps: Steps): Steps[] {
+  if (steps instanceof Subject || isLiteral(steps)) return [steps];
+  if (steps.isAny) return steps.parts.flatMap(alternativesOf);
+  const [first, choice, ...rest] = steps.parts;
+  if (
+    choice === undefined ||
+    rest.length > 0 ||
+    !isLiteral(first) ||
+    first.atom.test !== Test.Null ||
+    !('isAny' in choice) ||
+    !choice.isAny
+  )
+    return [steps];
+  return alternativesOf(choice).map((one) => ({ isAny: false, parts: [first, one] }));
 }
 
 /** Whether every test of the graph is in some pattern, or implied by one. Any other test would be lost. */

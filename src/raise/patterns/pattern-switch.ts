@@ -16,7 +16,7 @@ import type { Pass } from '../pass.ts';
 import { type Arm, type Decision, Test } from './decisions.ts';
 import { FlatCode } from './flat-code.ts';
 import { Graph } from './graph-reader.ts';
-import { inferPatterns, isTooLarge, versionOf } from './infer.ts';
+import { inferPatterns, isTooLarge, mayBeSplit, versionOf } from './infer.ts';
 import { canReorder, inputTemporaries, isInputCopy, isTestedInPlace } from './inputs.ts';
 import { Inputs, isDeconstructCall } from './subject-reader.ts';
 
@@ -189,7 +189,7 @@ class Recovery {
             failure !== code.pastLabels(position + 1))),
     );
     const guards = graph.arms.filter(({ guard }) => guard !== NOP);
-    if (guards.length > 0 && !isCopied) return false;
+    if (guards.length > 0 && (!isCopied || guards.some((arm) => graph.isHeadOfOthers(arm)))) return false;
     const jumps: Node[] = [];
     for (const { head } of graph.arms) for (const position of head) jumps.push(code.at(position));
     if (!this.isSwitch(guards.length > 0) || !code.isClosed(graph.start, graph.end, jumps) || !canReorder(graph, NOP)) return false;
@@ -197,7 +197,7 @@ class Recovery {
     const sections = new Map(graph.arms.map((arm) => [arm, this.section(arm, own)]));
     if (!graph.bind((arm) => sections.get(arm) ?? [], guards.length > 0 ? temporaries : [])) return false;
     for (const arms of this.orders(exit)) {
-      const patterns = inferPatterns(graph, graph.entry, arms, code.body, this.context);
+      const patterns = inferPatterns(graph, graph.entry, arms, code.body, this.context, true);
       if (patterns === null || !arms.every((arm, i) => this.canStand(arm, patterns[i], own, exit))) continue;
       // Sections are in the order in which their cases are tried, except that of `default`, which may stand anywhere.
       const last = arms[arms.length - 1];
@@ -286,9 +286,14 @@ class Recovery {
     return counts;
   }
 
+  private hasOnlyOwnJumps(position: number, own: ReadonlyMap<Label, number>): boolean {
+    const label = this.code.isLabelled(position) ? labelOf(this.code.at(position - 1)) : null;
+    return label === null || label.uses === own.get(label);
+  }
+
   private isPrivate({ position, head, isShared }: Arm, own: ReadonlyMap<Label, number>): boolean {
     const { code } = this;
-    const isOwn = (at: number): boolean => !code.isLabelled(at) || labelOf(code.at(at - 1)).uses === own.get(labelOf(code.at(at - 1)));
+    const isOwn = (at: number): boolean => this.hasOnlyOwnJumps(at, own);
     if (!isShared) return this.startsSection(position) && code.isLabelled(position) && isOwn(position);
     return head.every((at) => isOwn(at) && !this.isFallenInto(at, head));
   }
@@ -309,7 +314,7 @@ class Recovery {
   private section(arm: Arm, own: ReadonlyMap<Label, number>): Node[] {
     const { graph, code } = this;
     const isShared = graph.arms.some((other) => other !== arm && other.content === arm.content);
-    if (arm.position < graph.end || isShared || !this.isPrivate(arm, own)) return [];
+    if (arm.position < graph.end || isShared || !this.isPrivate(arm, own) || !this.hasOnlyOwnJumps(arm.content, own)) return [];
     const limit = graph.arms.find(({ position }) => position > arm.content)?.position ?? code.statements.length;
     const labels: number[] = [];
     for (let i = arm.content; i < limit; i++) if (code.at(i).op === Op.Label) labels.push(i);
@@ -406,5 +411,5 @@ class Recovery {
 /** Splits `A or B` into the patterns of `case A: case B:`. Alternatives with a range stay together. */
 function alternatives(test: Node): Node[] {
   const hasRange = test.kids.some((kid) => isKind(kid, PatternKind.And) || isKind(kid, PatternKind.Relational));
-  return isKind(test, PatternKind.Or) && !hasRange ? test.kids : [test];
+  return isKind(test, PatternKind.Or) && !hasRange && mayBeSplit(test) ? test.kids : [test];
 }

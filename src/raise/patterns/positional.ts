@@ -79,11 +79,14 @@ function isCopying(next: Node, parts: readonly Local[]): boolean {
 
 /** Each part's pattern has the part's type, which tells the reader of tests that nothing has been moved into it yet. */
 function patternOf(call: Node, parts: readonly Local[], type = NO_TYPE): Node {
+  for (const local of parts) dropAddress(local);
+  const isDiscard = (local: Local): boolean => local.uses === 0 && isUnnamed(local);
+  // For `(_, _)` the compiler would not call the method.
+  const kept = parts.every(isDiscard) ? parts[0] : null;
   const written = parts.map((local) => {
-    dropAddress(local);
-    if (local.uses === 0 && isUnnamed(local)) return pattern(PatternKind.Any, NO_KIDS, local.type);
+    if (local !== kept && isDiscard(local)) return pattern(PatternKind.Any, NO_KIDS, local.type);
     addStore(local);
-    noteIntermediate(local);
+    if (local !== kept) noteIntermediate(local);
     return pattern(PatternKind.Any, [load(local)], local.type);
   });
   const positional = pattern(PatternKind.Positional, written);
