@@ -9,16 +9,16 @@ import { dereference, heldAs } from '../../ir/build.ts';
 import { isThis } from '../../ir/match.ts';
 import { Flag, NO_KIDS, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Deref, Instance, Unary } from '../../ir/parts.ts';
+import { mayWriteThis } from '../../ir/struct-writes.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Method } from '../../symbols/members.ts';
+import { overriderOf } from '../../symbols/overrides.ts';
 import { Type } from '../../symbols/type.ts';
 import { explicitlyImplemented } from '../declarations/modifiers.ts';
 import type { BodyEmitter } from './emitter.ts';
 import { Expr } from './expr.ts';
 import { mayBeHidden } from './hidden-members.ts';
-import { overriderOf } from './overrides.ts';
-import { mayWriteThis } from './read-only.ts';
 import { token } from './tokens.ts';
 
 /** A use of a method that may or may not go through virtual dispatch. */

@@ -1,3 +1,4 @@
+import { callerInfoOf } from '../../csharp/caller-info.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Kind } from '../../csharp/syntax.ts';
 import { isCall } from '../../ir/match.ts';
@@ -11,8 +12,6 @@ import type { Type } from '../../symbols/type.ts';
 import type { BodyEmitter } from './emitter.ts';
 import type { Expr } from './expr.ts';
 import { integerOf } from './literals.ts';
-
-const CALLER_INFO = /^System\.Runtime\.CompilerServices\.Caller\w+Attribute$/;
 
 /** What the compiler would pass for a parameter with this attribute; null where that is not certain. */
 function callerInfoValue(em: BodyEmitter, attribute: Attribute, method: Method, args: readonly Expr[]): string | null {
@@ -31,7 +30,7 @@ export function isDefaultArgument(em: BodyEmitter, node: Node, method: Method, i
   const parameter = method.parameters[index];
   if (!parameter.isOptional) return false;
   const type = method.parameterTypes[index];
-  const callerInfo = parameter.attributes.find(({ typeName }) => CALLER_INFO.test(typeName));
+  const callerInfo = callerInfoOf(parameter);
   if (callerInfo)
     return node.op === Op.Const && typeof node.operand === 'string' && node.operand === callerInfoValue(em, callerInfo, method, args);
   const expected = parameter.constant;

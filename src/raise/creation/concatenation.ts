@@ -106,6 +106,8 @@ function concatenated(text: Node, context: Context): Node {
   if (isToString(text)) {
     const [address] = text.kids;
     const type = text.constrained ?? text.operand.owner;
+    // `+` does not call a `ToString` that is declared `new`.
+    if (text.constrained === null && !text.operand.isOverride && !isPrimitive(type)) return text;
     if (!address.type.isByRef || address.type.element !== type || !type.isValueType || !isAddedAsText(type, context)) return text;
     const isCopy = address.op === Op.AddressOf && address.has(Flag.Temporary);
     if (isCopy ? isVariable(address.kids[AddressOf.Place]) && !isCopied(type) && !isPrimitive(type) : isCopied(type)) return text;

@@ -12,7 +12,7 @@ import { Operand } from '../../csharp/operand.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { countAsRead, retire, setCounts } from '../../ir/counts.ts';
 import { findEagerUse, findFirstUse } from '../../ir/evaluation-order.ts';
-import { assignedVariable, variableOf } from '../../ir/expect.ts';
+import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { isCall, isLoad, localOf } from '../../ir/match.ts';
 import { NOP, Node, Op } from '../../ir/node.ts';
 import { CollectionFlag } from '../../ir/op-flags.ts';
@@ -25,7 +25,7 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { collection, finishCollection, spread } from './collection.ts';
-import { countProperty } from './countable.ts';
+import { countProperty, siteOf } from './countable.ts';
 import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
 import { isSurelyTemporary } from './temporaries.ts';
 
@@ -62,6 +62,7 @@ export const growingCollection: StatementRule<Op.Assign> = {
       if (value === NOP || mentions(value, result) > 0) break;
       if (loop && (loop.body.length !== 1 || !isConvertedItem(cursor, addedValue(loop.body[0], result, element), loop, element))) break;
       if ((loop || isRange) && isRange !== takesRange(cursor, type, value.type)) break;
+      if (!isRange && !bindsToAdd(cursor, type, loop?.body[0] ?? statement, loop?.item.type ?? element)) break;
       elements.push(loop || isRange ? spread(value) : value);
       count += loop?.length ?? 1;
       if (loop) receivers.push(loop.receiver);
@@ -89,8 +90,8 @@ export const growingCollection: StatementRule<Op.Assign> = {
  * arguments. These are the reads of those. Null if the code has none, or if the order could matter.
  */
 function earlyElements(cursor: Cursor, elements: readonly Node[], creation: Node): Node[] | null {
-  const count = elements.findLastIndex(({ op }) => op === Op.Spread) + 1;
-  if (count > MAX_EARLY_ELEMENTS || elements.some(({ op, type }) => op === Op.Spread && countProperty(cursor, type) === null)) return [];
+  const count = earlyCount(cursor, elements);
+  if (count === 0) return [];
   const reads = elements.slice(0, count).map((element) => (element.op === Op.Spread ? element.kids[Unary.Operand] : element));
   const isSaved = (read: Node, i: number): boolean => {
     const local = cursor.temporaryAt(i - count);
@@ -99,12 +100,25 @@ function earlyElements(cursor: Cursor, elements: readonly Node[], creation: Node
   return reads.every(isSaved) && creation.kids.every(({ op }) => op === Op.Const) ? reads : null;
 }
 
+/** How many elements of a list the compiler evaluates before it adds any. */
+function earlyCount(cursor: Cursor, elements: readonly Node[]): number {
+  const count = elements.findLastIndex(({ op }) => op === Op.Spread) + 1;
+  return count > MAX_EARLY_ELEMENTS || elements.some(({ op, type }) => op === Op.Spread && countProperty(cursor, type) === null)
+    ? 0
+    : count;
+}
+
 function addedValue(statement: Node, result: Local, element: Type): Node {
   if (statement.op !== Op.Call || statement.kids.length !== 2 || statement.operand.name !== 'Add' || statement.operand.isStatic) return NOP;
   const method = statement.operand;
   const isOwn =
     statement.kids[Instance.Receiver].op === Op.Local && statement.kids[Instance.Receiver].operand === result && !method.owner.isInterface;
   return isOwn && method.parameterTypes[0] === element ? statement.kids[Instance.FirstArgument] : NOP;
+}
+
+/** Whether the compiler would make this call to add a value of this type. It goes by the value's own type, not by that of the elements. */
+function bindsToAdd({ body, context: { binder } }: Cursor, type: Type, call: Node, value: Type): boolean {
+  return type.known === Known.List || binder.bindsTo(siteOf(body), new Operand(type), methodOf(call), [new Operand(value)]);
 }
 
 /**
@@ -132,6 +146,8 @@ function isCompilers(
   if (use === null) return false;
   const user = use.up(1);
   if (user.op === Op.New && isCollectionWrapperName(user.operand.declaring.name) && isAsCompiled(user.operand.declaring)) return true;
+  // In `[.. a, .. F(a)]`, `F` would run before `a` is copied.
+  if (result.type.known === Known.List && !hasArguments && elements.length > 1 && earlyCount(cursor, elements) > 0) return false;
   const { method } = cursor.body;
   if (result.type.known === Known.List && !hasArguments && !method.isConstructor && !method.isStaticConstructor) {
     // If every spread has a count, or one spread is all there is, the compiler would have written other code.

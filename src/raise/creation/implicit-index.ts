@@ -92,6 +92,17 @@ function isDifference(node: Node): boolean {
   return node.op === Op.Binary && node.operand === Operator.Subtract && !node.has(Flag.Checked);
 }
 
+/**
+ * Null for an `Index` or `Range` that would be printed as `^n`, `(Index)n` or `a..b`. Between brackets the compiler does not make such a
+ * value, so a negative bound would no longer throw there.
+ */
+function unlessSpelledOut(value: Node | null): Node | null {
+  if (value === null || value.op === Op.FromEnd || value.op === Op.Range) return null;
+  const isCalled = value.op === Op.New || value.op === Op.Call || value.op === Op.Property;
+  if (!isCalled || value.operand.owner !== value.type) return value;
+  return value.type.known === Known.Range || value.op === Op.New || value.operand.name === 'op_Implicit' ? null : value;
+}
+
 /** Whether the compiler turns `x[a..]` into `x.Slice(a)` for this type, with no second argument. */
 function slicesToEnd({ known }: Type): boolean {
   return known === Known.String || (known >= Known.Span && known <= Known.ReadOnlyMemory);
@@ -271,7 +282,7 @@ class Expansion {
     if (!isCall(node, Known.Index, 'GetOffset') || !this.isLength(node.kids[Instance.FirstArgument])) return null;
     const [address] = node.kids;
     this.addresses.push(address);
-    return this.readOperand(address.op === Op.AddressOf ? address.kids[AddressOf.Place] : dereference(address), true);
+    return unlessSpelledOut(this.readOperand(address.op === Op.AddressOf ? address.kids[AddressOf.Place] : dereference(address), true));
   }
 
   private readRange({ kids }: Node): Node | null {
@@ -320,6 +331,6 @@ class Expansion {
     if (first.op !== Op.AddressOf || !sameTree(first, second)) return null;
     this.resolve(second.kids[AddressOf.Place]);
     this.addresses.push(first);
-    return this.readOperand(first.kids[AddressOf.Place], false);
+    return unlessSpelledOut(this.readOperand(first.kids[AddressOf.Place], false));
   }
 }

@@ -1,13 +1,13 @@
 // The loop through which the compiler copies a spread that it cannot copy at once.
 
-import { ConversionKind } from '../../csharp/conversion.ts';
 import type { Local } from '../../ir/body.ts';
-import { dereference } from '../../ir/build.ts';
+import { dereference, heldAs } from '../../ir/build.ts';
 import { isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Deref, Guarded, Instance, While } from '../../ir/parts.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
+import { beforeConversion } from '../operators/binding.ts';
 
 export interface SpreadLoop {
   readonly source: Node;
@@ -26,9 +26,11 @@ export interface SpreadLoop {
 export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | null {
   const first = cursor.at(distance);
   if (first.op === Op.Foreach) {
-    const [source, item, body] = first.kids;
+    const [receiver, item, body] = first.kids;
+    // An upcast may choose another enumerator.
+    const source = receiver.op === Op.Box ? receiver : heldAs(receiver, first.operand.collection);
     return item.op === Op.Local && item.operand.uses === 1 && first.flags === 0
-      ? { source, receiver: source, item: item.operand, body: body.kids, length: 1 }
+      ? { source, receiver, item: item.operand, body: body.kids, length: 1 }
       : null;
   }
   const isUsing = first.op === Op.Using && first.kids[Guarded.Body].kids.length === 1;
@@ -64,21 +66,7 @@ function isMemberOf(node: Node, name: string, receiver: Local | null): boolean {
 
 /** Whether `value` is the loop's item after just the implicit conversion to `element`. */
 export function isConvertedItem({ context }: Cursor, value: Node, { item, source }: SpreadLoop, element: Type): boolean {
-  if (context.binder.iterationType(source.type) !== item.type) return false;
-  const { kind, method } = context.binder.implicitTypeConversion(item.type, element);
-  if (isLoad(value, item)) return kind === ConversionKind.Identity || kind === ConversionKind.Reference || kind === ConversionKind.Numeric;
-  if (value.kids.length !== 1 || !isLoad(value.kids[0], item)) return false;
-  switch (kind) {
-    case ConversionKind.Numeric:
-      return (
-        (value.op === Op.Convert && value.type === element) ||
-        (value.op === Op.Call && value.operand.owner === element && value.operand.name === 'op_Implicit')
-      );
-    case ConversionKind.Boxing:
-      return value.op === Op.Box;
-    case ConversionKind.Nullable:
-      return value.op === Op.New && value.type === element;
-    default:
-      return (kind === ConversionKind.UserDefined || kind === ConversionKind.Union) && value.operand === method;
-  }
+  return (
+    context.binder.iterationType(source.type) === item.type && isLoad(beforeConversion(context.binder, value, item.type, element), item)
+  );
 }

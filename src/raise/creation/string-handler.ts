@@ -5,24 +5,28 @@
 // An Interpolated has the type that it is converted to, by reference for a `ref` handler. A Hole has the type of the parameter that
 // takes its value, and the handler in its operand.
 
+import { callerInfoOf } from '../../csharp/caller-info.ts';
 import { LanguageVersion } from '../../csharp/language.ts';
+import { Operand } from '../../csharp/operand.ts';
 import { Feature, type Local } from '../../ir/body.ts';
 import { dereference } from '../../ir/build.ts';
 import { dropAddress, dropJump, dropLoad, release, retire } from '../../ir/counts.ts';
 import { findFirstUse, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf, methodOf } from '../../ir/expect.ts';
+import { holeArguments } from '../../ir/holes.ts';
 import { int32Of, isLoad, isSingleStore, localOf, parameterAt, parameterIndex, sameTree, storedLocal } from '../../ir/match.ts';
 import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { AddressOf, Argument, Assign, Binary, Branch, Instance, Unary } from '../../ir/parts.ts';
+import { AddressOf, Argument, Assign, Binary, Branch, Hole, Instance, Unary } from '../../ir/parts.ts';
 import { isUnnamed } from '../../ir/temporaries.ts';
 import { mentions } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
-import { RefKind } from '../../symbols/members.ts';
+import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { SpillSite } from '../spills/around-statements.ts';
+import { siteOf } from './countable.ts';
 import { makeInlinable } from './temporaries.ts';
 
 /** How far back to look for the temporaries that hold the arguments before a handler. */
@@ -74,7 +78,8 @@ export const stringHandler: StatementRule<Op.Assign> = {
       use.replace(level + 1, new Node(Op.Interpolated, user.type, null, parts).at(creation));
     } else {
       const copies = cursor.context.settings.version >= LanguageVersion.CSharp10 ? argumentCopies(cursor, use, level, extras) : null;
-      if (copies === null) return false;
+      if (copies === null || (!hasFlag && hasFlaggedTwin(method)) || isTakenAsString(user, use.up(level), parts)) return false;
+      if (!parts.every((part, i) => isAppendedBy(cursor, creation.type, part, methodOf(appends.calls[i])))) return false;
       spilled?.fill(use.up(0), cursor.body);
       use.replace(level, new Node(Op.Interpolated, use.up(level).type, null, parts).at(creation));
       for (const extra of extras) release(extra);
@@ -90,6 +95,33 @@ export const stringHandler: StatementRule<Op.Assign> = {
     return true;
   },
 };
+
+/** Whether another constructor also takes an `out bool`. The compiler prefers that one. */
+function hasFlaggedTwin({ declaring, definition: { parameterTypes: types } }: Method): boolean {
+  return declaring
+    .methodsNamed('.ctor')
+    .some(
+      ({ parameterTypes: others }) =>
+        others.length === types.length + 1 && others[types.length].isByRef && types.every((type, i) => type === others[i]),
+    );
+}
+
+/** Whether the string is a constant and an overload takes a `string` in its place. The compiler prefers that one. */
+function isTakenAsString(call: Node, argument: Node, parts: readonly Node[]): boolean {
+  if (call.op !== Op.Call && call.op !== Op.New && call.op !== Op.Property) return false;
+  const isText = ({ op, type }: Node): boolean => op === Op.Const && type.known === Known.String;
+  if (!parts.every((part) => isText(part.op === Op.Hole ? part.kids[Hole.Value] : part))) return false;
+  const index = parameterIndex(call, call.kids.indexOf(argument));
+  return call.operand.declaring.methodsNamed(call.operand.name).some(({ parameterTypes }) => parameterTypes[index]?.known === Known.String);
+}
+
+/** Whether the compiler would call this overload for the part. */
+function isAppendedBy({ body, context: { binder, system } }: Cursor, handler: Type, part: Node, method: Method): boolean {
+  const value = new Operand(part.type);
+  const args = part.op === Op.Hole ? holeArguments(system, part, value) : [value];
+  const found = binder.resolveCall(siteOf(body, [method.declaring.namespace]), new Operand(handler), method.name, args).best?.method;
+  return found === undefined || binder.originalOf(found) === binder.originalOf(method);
+}
 
 /** The jump over the appends makes the string a statement, so the operands that come before it were spilled to temporaries. */
 function spilledAround(user: Node, handler: Local): SpillSite | null {
@@ -159,7 +191,7 @@ function holeOf({ operand: method, kids }: NodeOf<Op.Call>, handler: Type): Node
   for (let i = 2; i < kids.length; i++) {
     const parameter = method.parameters[i - 1];
     const { op, operand: value } = kids[i];
-    if (op !== Op.Const) return null;
+    if (op !== Op.Const || callerInfoOf(parameter)) return null;
     if (parameter.isOptional && parameter.constant === value) continue;
     if (parameter.name === 'alignment' && typeof value === 'number') alignment = kids[i];
     else if (parameter.name === 'format' && typeof value === 'string' && isWritableFormat(value)) format = value;

@@ -81,8 +81,8 @@ function builtElements(node: NodeOf<Op.Call | Op.New>): Node[] | null {
 }
 
 /** Whether the type's `CollectionBuilder` attribute names this method. The compiler ignores that attribute on `ImmutableArray`. */
-function isBuilderOf(method: Method, { def, known }: Type): boolean {
-  if (known === Known.ImmutableArray) return false;
+function isBuilderOf(method: Method, { def, known, args }: Type): boolean {
+  if (known === Known.ImmutableArray || method.signature.genericArity !== args.length) return false;
   const [builder, name] = def?.attribute('System.Runtime.CompilerServices.CollectionBuilderAttribute')?.args ?? [];
   return builder?.value instanceof Type && builder.value.def === method.declaring && name?.value === method.name;
 }

@@ -17,6 +17,7 @@ import { type Type, TypeKind } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
+import { beforeConversion } from './binding.ts';
 import { foldCoalesceAssignment } from './coalesce-assignment.ts';
 import { isConversion, testsPresence, valueOrDefaultOf } from './nullables.ts';
 import { absorbJump, isOwnLabel, landsAt } from './temporaries.ts';
@@ -63,7 +64,7 @@ export const coalescing: StatementRule<Op.Assign> = {
     if (
       right.op === Op.Default ||
       !isValueOf(value, copy) ||
-      (value !== whenTrue && !convertsImplicitly(cursor, value.type, whenTrue.type))
+      (value !== whenTrue && beforeConversion(cursor.context.binder, whenTrue, value.type, whenTrue.type) !== value)
     )
       return false;
     // C# keeps a reference in a slot before it converts it to a struct, so this is another compiler's choice.
@@ -78,10 +79,6 @@ export const coalescing: StatementRule<Op.Assign> = {
     return true;
   },
 };
-
-function convertsImplicitly({ context }: Cursor, from: Type, to: Type): boolean {
-  return context.binder.implicitTypeConversion(from, to).exists;
-}
 
 /** Folds `v ?? b` where `v` is a variable of the author's that the compiler kept on the stack and gave no slot. */
 export const erasedCoalesce: ExpressionRule<Op.Conditional> = {

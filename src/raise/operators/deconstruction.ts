@@ -4,33 +4,34 @@
 //   t = F(); a = t.Item1; b = t.Item2;               =>    (a, b) = F();
 //   F().Deconstruct(out t, out u); a = t; b = u;     =>    (a, b) = F();
 
-import { Operand } from '../../csharp/operand.ts';
 import { isUsableExtension } from '../../csharp/static-classes.ts';
 import { elementsOf } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { retire, setCounts } from '../../ir/counts.ts';
-import { findFirstUse, isPure } from '../../ir/evaluation-order.ts';
+import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable, methodOf, variableOf } from '../../ir/expect.ts';
 import { isAddressOf, isLoad, localOf } from '../../ir/match.ts';
 import { Flag, NO_KIDS, NO_TYPE, NOP, Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { isTemporary, mayBeTemporary } from '../../ir/temporaries.ts';
-import { walk } from '../../ir/walk.ts';
+import { contains, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { type Method, RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { beforeConversion } from './binding.ts';
 import { receiverTypeFor } from './deconstruct-receiver.ts';
 import { receiverValue } from './nullables.ts';
 import { SavedOperands } from './saved-operands.ts';
-import { tupleRead, withoutConversions } from './tuples.ts';
+import { tupleRead } from './tuples.ts';
 
 /** The value, or one of the parts that it is taken apart into. */
 class Part {
-  readonly type: Type;
+  /** Once its conversion has been matched, the type that it is converted to. */
+  type: Type;
   /** The temporary that holds it or, with an index, the tuple that it is an element of. */
   holder: Local;
   index: number;
@@ -78,6 +79,10 @@ function deconstructed(call: Node): Node {
       : kids[Instance.Receiver];
 }
 
+function callsOperator(value: Node): boolean {
+  return contains(value, ({ op }) => op === Op.Call);
+}
+
 class Matcher {
   private readonly cursor: Cursor;
   private readonly root: Part;
@@ -85,6 +90,8 @@ class Matcher {
   private readonly reads = new Map<Local, number>();
   private distance: number;
   private stores = 0;
+  /** Whether a store or a user-defined conversion has been matched. C# converts the parts in order, before it stores any. */
+  private hasEffects = false;
 
   constructor(cursor: Cursor, root: Part, distance: number) {
     this.cursor = cursor;
@@ -177,17 +184,18 @@ class Matcher {
   private matchConversion(leaf: Part): boolean {
     const copy = this.cursor.temporaryAt(this.distance);
     const value = copy?.uses === 1 ? this.cursor.at(this.distance).kids[Assign.Value] : NOP;
-    if (copy === null || !leaf.isReadBy(withoutConversions(value))) return false;
+    if (copy === null || mentions(value, leaf.holder) === 0) return false;
     // The copy may be a variable that the author deconstructed into. It is the compiler's only if a store to a target follows.
-    let isStored = false;
-    for (let i = 1; i <= 2 * this.root.leaves.length && !isStored; i++) {
+    let target = leaf.type;
+    for (let i = 1; i <= 2 * this.root.leaves.length && target === leaf.type; i++) {
       const statement = this.cursor.at(this.distance + i);
-      isStored =
-        statement.op === Op.Assign && isLoad(statement.kids[Assign.Value], copy) && statement.kids[Assign.Place].type !== leaf.type;
+      if (statement.op === Op.Assign && isLoad(statement.kids[Assign.Value], copy)) target = statement.kids[Assign.Place].type;
     }
-    if (!isStored) return false;
+    if (target === leaf.type || !leaf.isReadBy(beforeConversion(this.cursor.context.binder, value, leaf.type, target))) return false;
+    this.hasEffects ||= callsOperator(value);
     this.count(leaf);
     this.reads.set(copy, 0);
+    leaf.type = target;
     leaf.holder = copy;
     leaf.index = -1;
     return true;
@@ -208,11 +216,12 @@ class Matcher {
     const statement = cursor.at(this.distance);
     if (statement.op !== Op.Assign) return false;
     const [place, value] = statement.kids;
-    const read = withoutConversions(value);
-    if (!leaf.isReadBy(read) || !SavedOperands.canSave(place) || (this.stores > 0 && value.op === Op.Call && !isPure(value))) return false;
+    if (mentions(value, leaf.holder) === 0 || !leaf.isReadBy(beforeConversion(cursor.context.binder, value, leaf.type, place.type)))
+      return false;
+    if (!SavedOperands.canSave(place) || (this.hasEffects && callsOperator(value))) return false;
     if (place.op === Op.Local && (place.type.isByRef || (place.operand.inlining === Inlining.Free && !isTemporary(place.operand))))
       return false;
-    if (place.type !== leaf.type && !cursor.context.binder.implicitConversion(new Operand(leaf.type), place.type).exists) return false;
+    this.hasEffects = true;
     this.count(leaf);
     this.stores++;
     leaf.place = place;

@@ -4,14 +4,14 @@
 //   t = a; u = 3; t.GetValueOrDefault() < u & t.HasValue                                                    =>    a < 3
 
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
-import { isNullable } from '../../csharp/type-facts.ts';
+import { isLiftable, isNullable } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
-import { Flag, NOP, Node, Op } from '../../ir/node.ts';
+import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
 import { LiftedFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Binary, Conditional, Unary } from '../../ir/parts.ts';
 import { isUntyped } from '../../ir/typing.ts';
@@ -20,9 +20,11 @@ import { isFloatCode, Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { bindsToRival } from './binding.ts';
 import {
   asPlainLiteral,
   hasValueOf,
+  isConversion,
   isEmptyNullable,
   lifted,
   operatorOf,
@@ -101,11 +103,20 @@ class Operands {
     if (!kids.every((kid) => kid !== null) || !kids.some(hasNullable)) return null;
     // If each side is itself an operation, the source would run one even when the other is null. That matters if it can throw or is a
     // call.
-    if (kids.length === 2 && kids.every(hasNullable) && kids.some((kid) => operatorOf(kid) === Operator.Divide || kid.op === Op.Call))
-      return null;
+    if (kids.length === 2 && kids.every(hasNullable) && kids.some(mayBeNoticed)) return null;
+    if (node.op === Op.Call && this.hasLiftedRival(node, kids)) return null;
     const made = new Node(node.op, node.type, node.operand, kids).with(node.flags).at(node);
     made.constrained = node.constrained;
     return made;
+  }
+
+  /** Whether an operator that takes nullable operands itself would be called instead. */
+  private hasLiftedRival(call: NodeOf<Op.Call>, operands: readonly Node[]): boolean {
+    const { binder, system } = this.cursor.context;
+    const types = call.operand.parameterTypes.map(({ withoutRef: type }, i) =>
+      hasNullable(operands[i]) && isLiftable(type) ? system.generic(Known.Nullable, type) : type,
+    );
+    return bindsToRival(binder, call, types);
   }
 
   private plainOperand(node: Node, user: Node, index: number): Node | null {
@@ -149,6 +160,25 @@ class Operands {
 
 function isWide({ type }: Node): boolean {
   return type.known === Known.Int64 || isFloatCode(type.known);
+}
+
+/** Whether a restored operation can throw or call a method, apart from its operands. */
+function mayBeNoticed(node: Node): boolean {
+  if (!hasNullable(node) || node.op === Op.Unwrap) return false;
+  const operator = operatorOf(node);
+  return (
+    node.op === Op.Call ||
+    node.has(Flag.Checked) ||
+    operator === Operator.Divide ||
+    operator === Operator.Remainder ||
+    node.kids.some(mayBeNoticed)
+  );
+}
+
+/** Whether it is a value, or one that is converted in a way that cannot fail. */
+function isOnlyConverted(node: Node): boolean {
+  const isBuiltIn = isConversion(node) && (node.op !== Op.Call || node.operand.owner.known === Known.Decimal);
+  return isBuiltIn ? isOnlyConverted(node.kids[Unary.Operand]) : node.op === Op.Unwrap || !hasNullable(node);
 }
 
 function hasNullable(node: Node): boolean {
@@ -200,7 +230,9 @@ function liftedComparison(node: Node, operands: Operands): Node | null {
   const isGuarded =
     isEquation && operands.nullables.length === 2 ? operands.joins(presence, Op.Compare, Operator.Equal) : operands.arePresent(presence);
   const restored = isGuarded ? operands.restore(comparison) : null;
-  return restored && lifted(restored, node.type).with(isEquation ? LiftedFlag.Negatable : 0);
+  // The code computes its operands even where they are null, which a lifted operator would not.
+  if (!restored?.kids.every(isOnlyConverted)) return null;
+  return lifted(restored, node.type).with(isEquation ? LiftedFlag.Negatable : 0);
 }
 
 /** `a & b` on `bool?` is `a.GetValueOrDefault() || !b.GetValueOrDefault() && !a.HasValue ? b : a`; `|` swaps the arms. */

@@ -7,7 +7,7 @@
 import { LanguageVersion } from '../../csharp/language.ts';
 import { Feature, Inlining, LocalKind } from '../../ir/body.ts';
 import { dropJump } from '../../ir/counts.ts';
-import { findFirstUse } from '../../ir/evaluation-order.ts';
+import { findFirstUse, isPureNode } from '../../ir/evaluation-order.ts';
 import { assignedVariable, expectOp, labelOf } from '../../ir/expect.ts';
 import { isStackLoad, storedLocal } from '../../ir/match.ts';
 import { Node, type NodeOf, Op } from '../../ir/node.ts';
@@ -86,7 +86,12 @@ export const throwAmongOperands: StatementRule<Op.Assign> = {
     for (let level = 1; use !== null && level < use.path.length; level++) {
       const { kids, op } = use.up(level);
       const index = kids.indexOf(use.up(level - 1)) + 1;
-      if (index === kids.length) continue;
+      if (index === kids.length) {
+        // This node would then run before the test, unless it is only assigned to.
+        const user = use.up(level + 1);
+        if (isPureNode(use.up(level)) || (user.op === Op.Assign && user.kids[Assign.Place] === use.up(level))) continue;
+        return false;
+      }
       const isPlain = op === Op.Assign || op === Op.Call || op === Op.New || op === Op.Binary || op === Op.Compare || op === Op.Element;
       if (
         !isPlain ||

@@ -20,6 +20,7 @@ import type { Type } from '../../symbols/type.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
+import { bindsToRival } from './binding.ts';
 import { operatorOf } from './nullables.ts';
 import { tupleRead } from './tuples.ts';
 
@@ -91,6 +92,15 @@ function comparisonOf(cursor: Cursor, copies: readonly Local[], isWhole: boolean
   const operator = isUnequal === isNegated ? Operator.Equal : Operator.NotEqual;
   const comparisons = tests.map((test) => (test.op === Op.Not ? test.kids[Unary.Operand] : test));
   const isAsBound = (comparison: Node, i: number): boolean => {
+    if (
+      comparison.op === Op.Call &&
+      bindsToRival(
+        cursor.context.binder,
+        comparison,
+        comparison.kids.map(({ type }) => type),
+      )
+    )
+      return false;
     if (comparison.op !== Op.Compare) return operatorOf(comparison) === operator && isNegated === (tests[i] !== comparison);
     const [{ type }, other] = comparison.kids;
     const hasNoOperator = stackKind(type) !== StackKind.Object || type.known === Known.Object || type.isInterface;

@@ -8,11 +8,11 @@ import { assignedVariable, expectOp } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
 import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { TupleFlag } from '../../ir/op-flags.ts';
-import { AddressOf, Assign, Instance, Unary } from '../../ir/parts.ts';
+import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
-import { isConversion } from './nullables.ts';
+import { beforeConversion } from './binding.ts';
 
 /** The arguments that build a tuple, those of its `Rest` included. */
 function argumentsOf(node: Node): Node[] | null {
@@ -41,12 +41,6 @@ export function tupleRead(node: Node, index: number): Node {
   return inner;
 }
 
-export function withoutConversions(node: Node): Node {
-  let inner = node;
-  while (isConversion(inner)) inner = inner.kids[Unary.Operand];
-  return inner;
-}
-
 export const tupleConversion: StatementRule<Op.Assign> = {
   name: 'tuple conversion',
   needs: Feature.Tuple,
@@ -59,8 +53,10 @@ export const tupleConversion: StatementRule<Op.Assign> = {
     const made = use?.path.find((node) => node.op === Op.New && tupleElements(node.type) !== null);
     if (!made || made.type === copy.type || !cursor.context.binder.implicitTypeConversion(copy.type, made.type).exists) return false;
     const elements = argumentsOf(made);
-    if (elements?.length !== copy.uses || !elements.every((element, i) => isLoad(tupleRead(withoutConversions(element), i), copy)))
-      return false;
+    const [from, to] = [copy.type, made.type].map((type) => elementsOf(type) ?? []);
+    const isConverted = (element: Node, i: number): boolean =>
+      isLoad(tupleRead(beforeConversion(cursor.context.binder, element, from[i], to[i]), i), copy);
+    if (elements?.length !== copy.uses || !elements.every(isConverted)) return false;
     made.become(new Node(Op.Tuple, made.type, null, [cursor.current.kids[Assign.Value]]).with(TupleFlag.Converts));
     retire(copy);
     cursor.replace(1);

@@ -10,6 +10,7 @@ import { Node, Op } from '../../ir/node.ts';
 import { Argument, Assign } from '../../ir/parts.ts';
 import { Clue } from '../clues.ts';
 import type { StatementRule } from '../pass.ts';
+import { bindsToRival } from './binding.ts';
 import { operatorOf } from './nullables.ts';
 
 export const userLogical: StatementRule<Op.Assign> = {
@@ -36,6 +37,8 @@ export const userLogical: StatementRule<Op.Assign> = {
       localOf(call.kids[Argument.First]) !== copy
     )
       return false;
+    if (test.op !== Op.Call || bindsToRival(cursor.context.binder, test, [call.type])) return false;
+    if (call.operand.parameterTypes.some((type) => type.withoutRef !== call.type)) return false;
     const made = new Node(Op.UserLogical, call.type, call.operand, [cursor.current.kids[Assign.Value], call.kids[Argument.Second]]).at(
       choice,
     );

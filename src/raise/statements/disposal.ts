@@ -7,6 +7,7 @@
 
 import { Operand } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import type { Local } from '../../ir/body.ts';
 import { methodOf } from '../../ir/expect.ts';
 import { comparedWithNull, isCall, isLoad, localOf, storedLocal, withoutBox } from '../../ir/match.ts';
@@ -109,7 +110,9 @@ function isValueOf(receiver: Node, local: Local): boolean {
 
 function staticDisposal(node: Node, local: Local, cursor: Cursor): Disposal {
   const { type } = local;
-  const isOnVariable = (receiver: Node): boolean => receiverVariable(receiver) === local;
+  // A lambda could tell whether the struct itself was disposed of, or a boxed copy.
+  const mayBeCopied = !local.isCaptured || type.isReferenceType || isNullable(type);
+  const isOnVariable = (receiver: Node): boolean => receiverVariable(receiver) === local && (mayBeCopied || receiver.op === Op.AddressOf);
   if (node.op !== Op.If)
     return type.isValueType && type.known !== Known.Nullable ? callDisposal(node, type, isOnVariable, cursor) : Disposal.None;
   const [condition] = node.kids;

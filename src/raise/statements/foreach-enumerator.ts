@@ -62,7 +62,7 @@ function foldLoop(cursor: Cursor, start: Node, startsInside: boolean): boolean {
   // Before C# 5, the closure of a captured variable was made once, just before the loop.
   const closure = statements[0]?.op === Op.Scope ? statements.splice(0, 1) : [];
   const [loop = NOP, ...rest] = statements;
-  if (loop.op !== Op.While || !advances(loop.kids[While.Condition], enumerator, isAsync) || !rest.every(isJump) || rest.length > 1)
+  if (loop.op !== Op.While || !advances(loop.kids[While.Condition], enumerator, isAsync, cursor) || !rest.every(isJump) || rest.length > 1)
     return false;
   const disposal = isGuarded ? disposalOf(finallyStatements(next), enumerator, cursor) : Disposal.None;
   if ((isGuarded && disposal === Disposal.None) || !isDisposedAsUsual(enumerator.type, disposal, isAsync, cursor)) return false;
@@ -101,12 +101,22 @@ function isOwnMember({ owner, access }: Method, type: Type): boolean {
   return (access === Access.Public && (!owner.isInterface || type.isInterface || type.kind === TypeKind.Parameter)) || type.isPartlyUnknown;
 }
 
-function advances(condition: Node, enumerator: Local, isAsync: boolean): boolean {
+function advances(condition: Node, enumerator: Local, isAsync: boolean, cursor: Cursor): boolean {
   const call = isAsync ? (condition.op === Op.Await ? condition.kids[Unary.Operand] : NOP) : condition;
   if (call.op !== Op.Call || call.operand.name !== (isAsync ? 'MoveNextAsync' : 'MoveNext') || call.operand.isStatic) return false;
   return (
-    receiverVariable(call.kids[Instance.Receiver]) === enumerator && hasOnlyDefaults(call) && isOwnMember(call.operand, enumerator.type)
+    receiverVariable(call.kids[Instance.Receiver]) === enumerator &&
+    hasOnlyDefaults(call) &&
+    isOwnMember(call.operand, enumerator.type) &&
+    !isHidden(call.operand, enumerator.type, cursor)
   );
+}
+
+/** Whether the enumerator's type has another method that `foreach` would call in place of this inherited one. */
+function isHidden(method: Method, type: Type, { body, context: { binder } }: Cursor): boolean {
+  if (method.owner === type || type.known === Known.IEnumeratorOfT) return false;
+  const found = binder.resolveCall(siteOf(body), new Operand(type), method.name, []).best?.method;
+  return found !== undefined && binder.originalOf(found) !== binder.originalOf(method);
 }
 
 function isCurrent(node: Node, type: Type, cursor: Cursor): boolean {

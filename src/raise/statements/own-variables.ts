@@ -4,8 +4,9 @@ import { type Body, Feature, type Local, LocalKind } from '../../ir/body.ts';
 import { closureOfVariable } from '../../ir/closures.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { isAssignment, isLoad, parameterIndex } from '../../ir/match.ts';
-import { type Node, Op } from '../../ir/node.ts';
+import { Flag, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
+import { mayWrite } from '../../ir/struct-writes.ts';
 import { mentions } from '../../ir/walk.ts';
 import { RefKind } from '../../symbols/members.ts';
 import type { Type } from '../../symbols/type.ts';
@@ -48,14 +49,18 @@ function writes(place: Node, local: Local): boolean {
 }
 
 /**
- * Whether C# allows a read-only variable's address as this kid. It does for a receiver, even of a method that changes the struct, and
- * for an `in` argument.
+ * Whether C# allows a read-only variable's address as this kid. It does for an `in` argument, and for a receiver, even of a
+ * method that changes the struct. But such a method would get only a copy of one of its fields.
  */
 function takesReadOnly(user: Node, index: number): boolean {
   if (user.op !== Op.Call && user.op !== Op.Property && user.op !== Op.New)
     return user.op !== Op.Assign && user.op !== Op.Convert && user.op !== Op.Return;
   const parameter = parameterIndex(user, index);
-  if (parameter < 0) return true;
+  if (parameter < 0) {
+    const address = user.kids[index];
+    const place = address.kids[AddressOf.Place];
+    return place.op !== Op.Field || address.has(Flag.Temporary) || !mayWrite(place.type, user.operand);
+  }
   const refKind = user.operand.parameters[parameter]?.refKind;
   return refKind === RefKind.In || refKind === RefKind.RefReadOnly;
 }

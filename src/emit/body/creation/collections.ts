@@ -1,9 +1,10 @@
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
-import { Form } from '../../../csharp/operand.ts';
+import { Form, Operand } from '../../../csharp/operand.ts';
 import { escapeString } from '../../../csharp/print/literals.ts';
 import { invoke, keyword, literal, prefix } from '../../../csharp/syntax.ts';
 import { isBuiltAlike } from '../../../ir/collections.ts';
-import { NO_KIDS, Node, Op } from '../../../ir/node.ts';
+import { NO_KIDS, Node, type NodeOf, Op } from '../../../ir/node.ts';
+import { CollectionFlag } from '../../../ir/op-flags.ts';
 import { Unary } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import { Method } from '../../../symbols/members.ts';
@@ -13,21 +14,31 @@ import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { bracketed, textRemark } from './arrays.ts';
 
-export function collectionExpression(em: BodyEmitter, node: Node, wanted: Type | null): Expr {
+export function collectionExpression(em: BodyEmitter, node: NodeOf<Op.Collection>, wanted: Type | null): Expr {
   const type = wanted !== null && isBuiltAlike(node, wanted) ? wanted : node.type;
   if (node.operand instanceof Method) {
     const call = em.expression(new Node(Op.Call, node.operand.returnType, node.operand, NO_KIDS));
     return em.isInTree ? call : (type === call.type ? call : castTo(em, call, type)).shortenedTo(bracketed([]));
   }
   const element = em.binder.iterationType(node.type) ?? em.known(Known.Object);
-  const parts = node.kids.map((kid) => part(em, kid, element));
+  const isExact = hasSeveralAdds(em, node);
+  const parts = node.kids.map((kid) => part(em, kid, element, isExact));
   const plain = bracketed(parts, textRemark(node.kids, element));
   return isUnspeakable(type) ? plain : castTo(em, plain, type).shortenedTo(plain);
 }
 
-function part(em: BodyEmitter, node: Node, element: Type): Expr {
+/** Whether an element's own type chooses among overloads of `Add`. */
+function hasSeveralAdds(em: BodyEmitter, node: NodeOf<Op.Collection>): boolean {
+  const callsAdd = node.has(CollectionFlag.Grows) || node.kids[0]?.op === Op.CollectionArguments;
+  return callsAdd && em.binder.lookup(em, new Operand(node.type), 'Add', 0, true).methods.length > 1;
+}
+
+function part(em: BodyEmitter, node: Node, element: Type, isExact: boolean): Expr {
   if (node.op === Op.Spread) return spread(em, node);
-  if (node.op !== Op.CollectionArguments) return statically(em, em.typed(node, element)).shortest;
+  if (node.op !== Op.CollectionArguments) {
+    const value = statically(em, em.typed(node, element));
+    return isExact ? exactly(em, value, element) : value.shortest;
+  }
   const [, args] = em.expression(node.kids[Unary.Operand]).syntax.kids;
   return new Expr(invoke(keyword('with'), args.kids), null, Form.CollectionArguments);
 }

@@ -1,10 +1,11 @@
 import { Form, Operand } from '../../../csharp/operand.ts';
 import { Operator } from '../../../csharp/operators.ts';
 import { escapeInterpolated } from '../../../csharp/print/literals.ts';
+import { OperatorKind } from '../../../csharp/results.ts';
 import { binary, invoke, Kind, literal, member, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
+import { holeArguments } from '../../../ir/holes.ts';
 import { type Node, type NodeOf, Op } from '../../../ir/node.ts';
-import { Hole } from '../../../ir/parts.ts';
-import { Known } from '../../../symbols/known.ts';
+import { isPrimitiveCode, Known } from '../../../symbols/known.ts';
 import { castTo, exactly, statically } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
@@ -16,13 +17,18 @@ export function concatenation(em: BodyEmitter, { kids }: Node): Expr {
   const start = kids[0].op === Op.Current && kids.length > 2 ? 1 : 0;
   const first = parts[start];
   const second = parts.at(start + 1);
-  if (first.type !== string && second?.type !== string) {
-    // Neither of the first two parts is a string. `a.ToString() + b` and `"" + a + b` both make `+` a concatenation, and add no code.
+  if (first.type !== string && (second?.type !== string || hasOwnPlus(em, first, second))) {
+    // `a.ToString() + b` and `"" + a + b` both make `+` a concatenation, and add no code.
     const isPlain = second !== undefined && first.type !== null && first.type.known >= Known.Boolean && first.type.known <= Known.Double;
     if (isPlain) parts[start] = new Expr(invoke(member(first.syntax, name('ToString')), []), string);
     else parts.splice(start, 0, new Expr(literal('""'), string));
   } else if (first.form === Form.Interpolated && second?.form === Form.Interpolated) parts[start + 1] = castTo(em, second, string);
   return new Expr(sum(parts.map((part) => part.syntax)), string);
+}
+
+function hasOwnPlus(em: BodyEmitter, value: Expr, text: Expr): boolean {
+  if (value.type === null || isPrimitiveCode(value.type.known)) return false;
+  return em.binder.binaryOperator(Operator.Add, value, text)?.kind !== OperatorKind.String;
 }
 
 function concatenatedValue(em: BodyEmitter, part: Node): Expr {
@@ -64,11 +70,6 @@ function hole(em: BodyEmitter, node: NodeOf<Op.Hole>): Syntax {
 
 /** Whether `value` reaches the overload of `AppendFormatted` that takes the hole's type. */
 function appendsAlike(em: BodyEmitter, node: NodeOf<Op.Hole>, value: Expr): boolean {
-  const args: Operand[] = [value];
-  const addNamed = (argumentName: string, type: Known): void => {
-    args.push(Object.assign(new Operand(em.known(type)), { argumentName }));
-  };
-  if (node.kids[Hole.Alignment].op !== Op.Nop) addNamed('alignment', Known.Int32);
-  if (node.operand.format !== null) addNamed('format', Known.String);
+  const args = holeArguments(em.system, node, value);
   return em.binder.resolveCall(em, new Operand(node.operand.handler), 'AppendFormatted', args).best?.targetTypes[0] === node.type;
 }

@@ -1,7 +1,7 @@
 // Which method a virtual call reaches on a given type.
 
-import type { Method } from '../../symbols/members.ts';
-import type { Type } from '../../symbols/type.ts';
+import type { Method } from './members.ts';
+import type { Type } from './type.ts';
 
 export function overrides(candidate: Method, { definition }: Method): boolean {
   for (let method: Method | null = candidate; method !== null; method = method.overridden)
