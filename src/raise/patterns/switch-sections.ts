@@ -210,11 +210,18 @@ function sealedEnd({ list }: Range, position: number, longest: number): number {
   }
 }
 
+/** `goto case` finds its label by value alone, so it takes an enum's member and an integer for the same. */
+function hasTwin({ kids: [test] }: Node, sections: readonly Section[]): boolean {
+  const isTwin = ({ kids: [other] }: Node): boolean =>
+    other.type !== test.type && isKind(other, PatternKind.Constant) && shapeOf(other).value === shapeOf(test).value;
+  return sections.some(({ cases }) => cases.some(isTwin));
+}
+
 /** Turns jumps to the start of a section into `goto case`. */
 function nameCases(sections: readonly Node[], inner: readonly Section[]): void {
   const named = new Map<Label, NodeOf<Op.Case>>();
   for (const { label, cases } of inner) {
-    const one = label.uses > 0 ? (cases.find(isDefaultCase) ?? cases.find(isPlainCase)) : undefined;
+    const one = label.uses > 0 ? (cases.find(isDefaultCase) ?? cases.find((own) => isPlainCase(own) && !hasTwin(own, inner))) : undefined;
     if (one) named.set(label, one);
   }
   if (named.size === 0) return;
