@@ -19,7 +19,8 @@ import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { ExpressionRule, StatementRule } from '../pass.ts';
 import { collection, countMentions, finishCollection, spread } from './collection.ts';
-import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
+import { countProperty } from './countable.ts';
+import { isConvertedItem, isCopiedWhole, spreadLoopAt } from './spread-loop.ts';
 import { makeInlinable } from './temporaries.ts';
 
 export const countedCollection: StatementRule<Op.Assign> = {
@@ -65,8 +66,9 @@ class Filling {
     const { cursor, result, elements, spreads } = this;
     const length = this.readCreation();
     const counted: Local[] = [];
-    const fixed = length === null ? -1 : readLength(length, counted);
+    const fixed = length === null ? -1 : readLength(cursor, length, counted);
     if (fixed < 0 || (counted.length === 0 && (fixed === 0 || result.type.known !== Known.List))) return false;
+    if (fixed === 0 && counted.length === 1 && isCopiedWhole(cursor, counted[0].type, this.element)) return false;
     this.sources.push(...counted);
     while (elements.length < fixed + counted.length) if (!this.readElement() && !this.readSpread()) return false;
     const isInternal = (node: Node): boolean => node.op === Op.Local && (node.operand === result || this.scratch.has(node.operand));
@@ -232,11 +234,14 @@ function measured(node: Node): Local | null {
 }
 
 /** The constant in `k + a.Length + b.Count`, or a negative number. The variables go to `counted`. */
-function readLength(node: Node, counted: Local[]): number {
+function readLength(cursor: Cursor, node: Node, counted: Local[]): number {
   if (node.op === Op.Binary && node.operand === Operator.Add)
-    return readLength(node.kids[Binary.Left], counted) + readLength(node.kids[Binary.Right], counted);
+    return readLength(cursor, node.kids[Binary.Left], counted) + readLength(cursor, node.kids[Binary.Right], counted);
   const source = measured(node);
   if (source === null) return int32Of(node) ?? Number.NEGATIVE_INFINITY;
+  // Of a type that has both, C# reads `Length` and not `Count`.
+  if (node.op === Op.Property && node.operand.name === 'get_Count' && countProperty(cursor, source.type)?.name === 'Length')
+    return Number.NEGATIVE_INFINITY;
   counted.push(source);
   return 0;
 }

@@ -26,7 +26,7 @@ import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
 import { collection, finishCollection, spread } from './collection.ts';
 import { countProperty, siteOf } from './countable.ts';
-import { isConvertedItem, spreadLoopAt } from './spread-loop.ts';
+import { isConvertedItem, isCopiedWhole, spreadLoopAt } from './spread-loop.ts';
 import { isSurelyTemporary } from './temporaries.ts';
 
 const MAX_EARLY_ELEMENTS = 3;
@@ -61,7 +61,7 @@ export const growingCollection: StatementRule<Op.Assign> = {
       const value = loop ? loop.source : isRange ? statement.kids[Instance.FirstArgument] : addedValue(statement, result, element);
       if (value === NOP || mentions(value, result) > 0) break;
       if (loop && (loop.body.length !== 1 || !isConvertedItem(cursor, addedValue(loop.body[0], result, element), loop, element))) break;
-      if ((loop || isRange) && isRange !== takesRange(cursor, type, value.type)) break;
+      if ((loop || isRange) && isRange !== (type.known === Known.List && isCopiedWhole(cursor, value.type, element))) break;
       if (!isRange && !bindsToAdd(cursor, type, loop?.body[0] ?? statement, loop?.item.type ?? element)) break;
       elements.push(loop || isRange ? spread(value) : value);
       count += loop?.length ?? 1;
@@ -119,18 +119,6 @@ function addedValue(statement: Node, result: Local, element: Type): Node {
 /** Whether the compiler would make this call to add a value of this type. It goes by the value's own type, not by that of the elements. */
 function bindsToAdd({ body, context: { binder } }: Cursor, type: Type, call: Node, value: Type): boolean {
   return type.known === Known.List || binder.bindsTo(siteOf(body), new Operand(type), methodOf(call), [new Operand(value)]);
-}
-
-/**
- * Whether the compiler adds a spread of this type to a list with `AddRange`. It uses a loop if the source has a struct enumerator and
- * is no `ICollection<T>`.
- */
-function takesRange({ context: { binder, system } }: Cursor, type: Type, source: Type): boolean {
-  if (type.known !== Known.List || source.isValueType) return false;
-  const converts = (known: Known): boolean => binder.implicitTypeConversion(source, system.generic(known, type.args[0])).exists;
-  if (!converts(Known.IEnumerableOfT)) return false;
-  const { methods } = binder.lookup({ currentType: null, extensionScopes: () => [] }, new Operand(source), 'GetEnumerator', 0, true);
-  return !methods[0]?.returnType.isValueType || converts(Known.ICollection);
 }
 
 function isCompilers(

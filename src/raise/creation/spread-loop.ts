@@ -1,13 +1,16 @@
 // The loop through which the compiler copies a spread that it cannot copy at once.
 
+import { Operand } from '../../csharp/operand.ts';
 import type { Local } from '../../ir/body.ts';
 import { dereference, heldAs } from '../../ir/build.ts';
 import { isLoad, localOf, storedLocal } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Deref, Guarded, Instance, While } from '../../ir/parts.ts';
+import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { Cursor } from '../cursor.ts';
 import { beforeConversion } from '../operators/binding.ts';
+import { isIndexed } from '../statements/foreach-enumerator.ts';
 
 export interface SpreadLoop {
   readonly source: Node;
@@ -56,7 +59,7 @@ export function spreadLoopAt(cursor: Cursor, distance: number): SpreadLoop | nul
     return null;
   const [receiver] = start.kids[Assign.Value].kids;
   const source = receiver.op === Op.AddressOf ? receiver.kids[AddressOf.Place] : receiver.type.isByRef ? dereference(receiver) : receiver;
-  return { source, receiver, item, body, length: isUsing ? 1 : 2 };
+  return isIndexed(source.type) ? { source, receiver, item, body, length: isUsing ? 1 : 2 } : null;
 }
 
 function isMemberOf(node: Node, name: string, receiver: Local | null): boolean {
@@ -69,4 +72,15 @@ export function isConvertedItem({ context }: Cursor, value: Node, { item, source
   return (
     context.binder.iterationType(source.type) === item.type && isLoad(beforeConversion(context.binder, value, item.type, element), item)
   );
+}
+
+/**
+ * Whether the compiler hands a spread of this type to `AddRange`, or a lone one to `ToArray` or `ToList`. It uses a loop if the source has
+ * a struct enumerator and is no `ICollection<T>`.
+ */
+export function isCopiedWhole({ context: { binder, system } }: Cursor, source: Type, element: Type): boolean {
+  const converts = (known: Known): boolean => binder.implicitTypeConversion(source, system.generic(known, element)).exists;
+  if (source.isValueType || !converts(Known.IEnumerableOfT)) return false;
+  const { methods } = binder.lookup({ currentType: null, extensionScopes: () => [] }, new Operand(source), 'GetEnumerator', 0, true);
+  return !methods[0]?.returnType.isValueType || converts(Known.ICollection);
 }

@@ -4,7 +4,8 @@ import type { Binder } from '../../csharp/binder.ts';
 import { type Conversion, ConversionKind } from '../../csharp/conversion.ts';
 import { Operand } from '../../csharp/operand.ts';
 import { Operator, operatorByMethodName } from '../../csharp/operators.ts';
-import { isNullable } from '../../csharp/type-facts.ts';
+import { isLiftable, isNullable } from '../../csharp/type-facts.ts';
+import type { Context } from '../../ir/context.ts';
 import { Flag, NOP, type Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
@@ -68,7 +69,7 @@ function beforeWidening(node: Node, from: Type, to: Type): Node {
 /** Whether the operator that this call stands for would call another user-defined method on operands of these types. */
 export function bindsToRival(binder: Binder, { operand: method }: NodeOf<Op.Call>, types: readonly Type[]): boolean {
   const named = operatorByMethodName(method.name);
-  if (named === null || method.owner.known !== Known.None) return false;
+  if (named === null || method.owner.known === Known.Decimal || method.owner.known === Known.String) return false;
   const { operator, isChecked } = named;
   const [first, second] = types.map((type) => new Operand(type.withoutRef));
   const bound =
@@ -78,4 +79,12 @@ export function bindsToRival(binder: Binder, { operand: method }: NodeOf<Op.Call
         ? binder.binaryOperator(operator, first, second, isChecked)
         : binder.unaryOperator(operator, first, isChecked);
   return (bound?.method ?? method).definition !== method.definition;
+}
+
+/** Whether lifting the operator over the operands that pass `isLifted` would call an overload that takes nullable values itself. */
+export function liftsToRival({ binder, system }: Context, call: NodeOf<Op.Call>, isLifted: (index: number) => boolean): boolean {
+  const types = call.operand.parameterTypes.map(({ withoutRef: type }, i) =>
+    isLifted(i) && isLiftable(type) ? system.generic(Known.Nullable, type) : type,
+  );
+  return bindsToRival(binder, call, types);
 }

@@ -2,6 +2,7 @@
 // so the type that the IL shows may have a nearer method than the one that it calls.
 
 import { Operand } from '../../csharp/operand.ts';
+import { elementsOf } from '../../csharp/type-facts.ts';
 import type { Method } from '../../symbols/members.ts';
 import { type Type, TypeKind } from '../../symbols/type.ts';
 import { siteOf } from '../creation/countable.ts';
@@ -18,6 +19,8 @@ export function receiverTypeFor(method: Method, type: Type, cursor: Cursor): Typ
 }
 
 function findsOnly(method: Method, type: Type, { context: { binder }, body }: Cursor): boolean {
+  // A tuple is taken apart without any call.
+  if (elementsOf(type) !== null) return false;
   if (type === method.owner) return true;
   const count = method.parameterTypes.length - (method.isStatic ? 1 : 0);
   const found = binder

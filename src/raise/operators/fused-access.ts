@@ -17,6 +17,7 @@ import { fitsUntyped, isUntyped, isWideUnsigned } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import { chainOn, type Subject } from './access-chains.ts';
+import { liftsToRival } from './binding.ts';
 import { coalesce } from './coalesce.ts';
 import { asComparison, liftedEquality } from './nullable-members.ts';
 import { asPlainLiteral, hasValueOf, isEmptyNullable, lifted, operatorOf, unwrap, wrappedValue } from './nullables.ts';
@@ -86,6 +87,8 @@ function operated(subject: Subject, value: Node, type: Type, context: Context): 
       (right && !(isWithoutEffect(right) && (right.type.isValueType || (isNull(right) && left.op === Op.Unwrap))))
     )
       return null;
+    const isLifted = (index: number): boolean => index === 0 || (right.op === Op.Unwrap && isNullable(right.kids[Unary.Operand].type));
+    if (node.op === Op.Call && liftsToRival(context, node, isLifted)) return null;
     const operand = left.op === Op.Unwrap ? left.kids[Unary.Operand] : left;
     const path = value.op === Op.Lifted || !isNullable(operand.type) ? chainOn(operand, subject, context) : null;
     if (path === null) continue;

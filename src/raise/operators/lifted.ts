@@ -4,14 +4,14 @@
 //   t = a; u = 3; t.GetValueOrDefault() < u & t.HasValue                                                    =>    a < 3
 
 import { isComparison, isEquality, Operator } from '../../csharp/operators.ts';
-import { isLiftable, isNullable } from '../../csharp/type-facts.ts';
+import { isNullable } from '../../csharp/type-facts.ts';
 import { Feature, Inlining, type Local } from '../../ir/body.ts';
 import { constant, heldAs, load, negate } from '../../ir/build.ts';
 import { retire } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isAddressOf, isInteger, isLoad, isNull, isStackLoad, localOf } from '../../ir/match.ts';
-import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { Flag, NOP, Node, Op } from '../../ir/node.ts';
 import { LiftedFlag } from '../../ir/op-flags.ts';
 import { Argument, Assign, Binary, Conditional, Unary } from '../../ir/parts.ts';
 import { isUntyped } from '../../ir/typing.ts';
@@ -20,7 +20,7 @@ import { isFloatCode, Known } from '../../symbols/known.ts';
 import { Clue } from '../clues.ts';
 import type { Cursor } from '../cursor.ts';
 import type { StatementRule } from '../pass.ts';
-import { bindsToRival } from './binding.ts';
+import { liftsToRival } from './binding.ts';
 import {
   asPlainLiteral,
   hasValueOf,
@@ -104,19 +104,10 @@ class Operands {
     // If each side is itself an operation, the source would run one even when the other is null. That matters if it can throw or is a
     // call.
     if (kids.length === 2 && kids.every(hasNullable) && kids.some(mayBeNoticed)) return null;
-    if (node.op === Op.Call && this.hasLiftedRival(node, kids)) return null;
+    if (node.op === Op.Call && liftsToRival(this.cursor.context, node, (i) => hasNullable(kids[i]))) return null;
     const made = new Node(node.op, node.type, node.operand, kids).with(node.flags).at(node);
     made.constrained = node.constrained;
     return made;
-  }
-
-  /** Whether an operator that takes nullable operands itself would be called instead. */
-  private hasLiftedRival(call: NodeOf<Op.Call>, operands: readonly Node[]): boolean {
-    const { binder, system } = this.cursor.context;
-    const types = call.operand.parameterTypes.map(({ withoutRef: type }, i) =>
-      hasNullable(operands[i]) && isLiftable(type) ? system.generic(Known.Nullable, type) : type,
-    );
-    return bindsToRival(binder, call, types);
   }
 
   private plainOperand(node: Node, user: Node, index: number): Node | null {

@@ -12,7 +12,7 @@ import { retire } from '../../ir/counts.ts';
 import { findFirstUse } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
 import { isLoad } from '../../ir/match.ts';
-import { Node, Op } from '../../ir/node.ts';
+import { Node, type NodeOf, Op } from '../../ir/node.ts';
 import { Assign, Binary, Unary } from '../../ir/parts.ts';
 import { StackKind, stackKind } from '../../ir/typing.ts';
 import { Known } from '../../symbols/known.ts';
@@ -86,21 +86,20 @@ function fold(cursor: Cursor, copies: readonly Local[], isWhole: boolean): boole
   return false;
 }
 
+/** Both sides get one tuple type, so the operator must take two of a kind, and be the one that C# picks for the elements. */
+function comparesAlike({ context }: Cursor, call: NodeOf<Op.Call>): boolean {
+  const [left, right] = call.operand.parameterTypes;
+  const types = call.kids.map(({ type }) => type);
+  return left === right && !bindsToRival(context.binder, call, types);
+}
+
 function comparisonOf(cursor: Cursor, copies: readonly Local[], isWhole: boolean, tests: readonly Node[], isUnequal: boolean): Node | null {
   // `!(a == b)` calls the elements' `==` where `a != b` calls their `!=`.
   const isNegated = tests.some(({ op }) => op === Op.Not);
   const operator = isUnequal === isNegated ? Operator.Equal : Operator.NotEqual;
   const comparisons = tests.map((test) => (test.op === Op.Not ? test.kids[Unary.Operand] : test));
   const isAsBound = (comparison: Node, i: number): boolean => {
-    if (
-      comparison.op === Op.Call &&
-      bindsToRival(
-        cursor.context.binder,
-        comparison,
-        comparison.kids.map(({ type }) => type),
-      )
-    )
-      return false;
+    if (comparison.op === Op.Call && !comparesAlike(cursor, comparison)) return false;
     if (comparison.op !== Op.Compare) return operatorOf(comparison) === operator && isNegated === (tests[i] !== comparison);
     const [{ type }, other] = comparison.kids;
     const hasNoOperator = stackKind(type) !== StackKind.Object || type.known === Known.Object || type.isInterface;
