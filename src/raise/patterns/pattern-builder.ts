@@ -178,6 +178,7 @@ export class PatternBuilder {
     const objectEnd = parts.length;
     parts.push(...this.literals(rest.filter((literal) => !isBefore(literal, own.indexOf(literal)))));
     for (const choice of choices) {
+      if (hasObject && main && !choice.every((cube) => this.findsAfter(main.atom.type, subject, cube))) this.hasFailed = true;
       const whole = this.alternatives(
         subject,
         choice.map((cube) => [...cube]),
@@ -207,6 +208,12 @@ export class PatternBuilder {
     if (main !== undefined) return true;
     const own = [...asked.literals, ...asked.choices.flat(2)].filter(({ atom }) => atom.subject === subject && atom.test !== Test.Null);
     return variable === undefined && own.every(({ atom }) => children.every((child) => this.finds(atom.type, child)));
+  }
+
+  /** After `T and`, an alternative without a type of its own has its members looked up in `T`. */
+  private findsAfter(type: Type, subject: Subject, cube: Cube): boolean {
+    if (cube.some(({ atom, isTrue }) => isTrue && atom.subject === subject && atom.test === Test.Type)) return true;
+    return cube.every(({ atom }) => atom.subject === subject || this.finds(type, atom.subject.under(subject) ?? subject));
   }
 
   private literals(literals: Cube): Built[] {
