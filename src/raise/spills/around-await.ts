@@ -9,7 +9,7 @@ import { isCompoundable, leftOperand } from '../../ir/compound.ts';
 import { release, retire, setCounts } from '../../ir/counts.ts';
 import { findEagerUse, staysInPlace, type Use } from '../../ir/evaluation-order.ts';
 import { assignedVariable } from '../../ir/expect.ts';
-import { comparedWithNull, isLoad, isStackLoad, sameTree, storedLocal } from '../../ir/match.ts';
+import { comparedWithNull, isLoad, isStackLoad, mayFault, sameTree, storedLocal } from '../../ir/match.ts';
 import { Flag, NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Branch, Instance } from '../../ir/parts.ts';
 import { allowInlining, isTemporary, mayBeTemporary } from '../../ir/temporaries.ts';
@@ -25,7 +25,12 @@ import type { Cause } from './choices.ts';
 function spilledUse(statement: Node, local: Local): Use | null {
   const use = findEagerUse(statement, local);
   if (use === null || use.path.some(({ op }) => op === Op.Interpolated || op === Op.StackAlloc)) return null;
-  return use.everyOperandBefore(0, staysInPlace) ? use : null;
+  return use.everyOperandBefore(0, (operand, isPlace) => staysInPlace(operand, isPlace) && !faultsLate(operand)) ? use : null;
+}
+
+/** Whether it takes an address that can fault, from operands that were not saved. The compiler would check that before the `await`. */
+function faultsLate(operand: Node): boolean {
+  return contains(operand, mayFault) && !contains(operand, isStackLoad);
 }
 
 export const AWAIT: Cause<Use> = {

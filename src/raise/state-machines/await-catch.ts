@@ -7,7 +7,7 @@ import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
 import { endsFlatFlow, int32Of, isInteger, isLoad, isStackLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Catch, Unary } from '../../ir/parts.ts';
-import { blocksIn, contains, forEachJump, mentions, walk } from '../../ir/walk.ts';
+import { contains, forEachJump, holdsBlocks, mentions, walk } from '../../ir/walk.ts';
 import { Known } from '../../symbols/known.ts';
 import { hasAwait } from './awaits.ts';
 import { erase, moveOut, storedInSlot } from './flat-code.ts';
@@ -53,8 +53,8 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
   if (!(isInteger(reset, 0) || deferred.every(resetsItself)) || mentions(list[index], selector) !== deferred.length) return false;
   for (const [at, handler] of deferred.entries()) {
     handler.end = extent(around, handler.start, deferred[at + 1]?.start ?? list.length);
-    if (!list.slice(handler.start, handler.end).some(hasAwait) || (normal.index >= handler.start && normal.index < handler.end))
-      return false;
+    const moved = list.slice(handler.start, handler.end);
+    if (!moved.some(hasAwait) || moved.some(rethrows) || (normal.index >= handler.start && normal.index < handler.end)) return false;
   }
 
   if (isInteger(reset, 0)) code.bookkeeping.add(list[index - 1]);
@@ -66,6 +66,11 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
     moveIntoClause(around, handler, follow);
   }
   return true;
+}
+
+/** Whether it has a `throw;` that belongs to an enclosing clause. Inside another clause, that would throw another exception. */
+function rethrows(node: Node): boolean {
+  return node.op === Op.Throw ? node.kids.length === 0 : node.op !== Op.Catch && holdsBlocks(node) && node.kids.some(rethrows);
 }
 
 /** The statement `which = 1`, if the clause only saves the exception and records that it was taken; otherwise `NOP`. */
@@ -197,11 +202,24 @@ function ownVariable(code: AsyncCode, clause: Node, field: Local): Local {
 function keepsException(statements: readonly Node[], index: number): boolean {
   const next = statements[index + 1] ?? NOP;
   const isPassedOn = storedLocal(next)?.type.known === Known.Object && isLoad(next.kids[Assign.Value], assignedVariable(statements[index]));
-  return isException(statements[index].kids[Assign.Value]) && !isPassedOn;
+  return isException(statements[index].kids[Assign.Value]) && isCaughtBefore(statements, index) && !isPassedOn;
 }
 
-function raiseRethrows(handler: Node, pending: Local): void {
-  for (const { kids } of blocksIn(handler)) {
-    for (let i = 0; i < kids.length; i++) if (rethrowLength(kids, i, pending) > 0) kids[i].become(statement(Op.Throw));
+/** Whether the statement at `index` stores the exception itself, or a variable to which the earlier statements have passed it. */
+function isCaughtBefore(statements: readonly Node[], index: number): boolean {
+  let value = statements[index].kids[Assign.Value];
+  while (value.op === Op.Box || value.op === Op.Cast || value.op === Op.As) value = value.kids[Unary.Operand];
+  if (value.op !== Op.Local) return value.op === Op.Caught;
+  const { operand: copy } = value;
+  const source = statements.findLastIndex((node, i) => i < index && storedLocal(node) === copy);
+  return source >= 0 && isCaughtBefore(statements, source);
+}
+
+/** Nested clauses are left out, since a `throw;` there would throw their exception. */
+function raiseRethrows(node: Node, pending: Local): void {
+  const { kids } = node;
+  for (let i = 0; i < kids.length; i++) {
+    if (node.op === Op.Block && rethrowLength(kids, i, pending) > 0) kids[i].become(statement(Op.Throw));
+    else if (kids[i].op !== Op.Catch && holdsBlocks(kids[i])) raiseRethrows(kids[i], pending);
   }
 }
