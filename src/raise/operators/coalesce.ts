@@ -72,6 +72,8 @@ export const coalescing: StatementRule<Op.Assign> = {
     const left = cursor.current.kids[Assign.Value];
     const type =
       value === whenTrue && isUntyped(right) && right.operand !== null && fitsUntyped(right, value.type) ? value.type : choice.type;
+    // A cast between an enum and its number takes no instruction, but `??` would not make it.
+    if (value === whenTrue && value.type.isEnum !== type.isEnum && isNullable(copy.type)) return false;
     choice.become(coalesce(copy.type.isReferenceType ? left : heldAs(left, copy.type), right, type));
     retire(copy);
     cursor.replace(1);

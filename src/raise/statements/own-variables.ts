@@ -5,7 +5,7 @@ import { closureOfVariable } from '../../ir/closures.ts';
 import { setCounts } from '../../ir/counts.ts';
 import { isAssignment, isLoad, parameterIndex } from '../../ir/match.ts';
 import { Flag, type Node, Op } from '../../ir/node.ts';
-import { AddressOf, Assign, Instance } from '../../ir/parts.ts';
+import { AddressOf, Assign, Foreach, Instance } from '../../ir/parts.ts';
 import { mayWrite } from '../../ir/struct-writes.ts';
 import { mentions } from '../../ir/walk.ts';
 import { RefKind } from '../../symbols/members.ts';
@@ -65,10 +65,21 @@ function takesReadOnly(user: Node, index: number): boolean {
   return refKind === RefKind.In || refKind === RefKind.RefReadOnly;
 }
 
+/** Whether a `foreach`, `^` or `..` on a field of the variable calls a method that may change that field. */
+function mayChangeField({ op, kids }: Node, local: Local): boolean {
+  if (op !== Op.Foreach && op !== Op.ImplicitIndex) return false;
+  const source = kids[op === Op.Foreach ? Foreach.Collection : Instance.Receiver];
+  const place = source.op === Op.AddressOf && !source.has(Flag.Temporary) ? source.kids[AddressOf.Place] : source;
+  const { type } = place;
+  if (place.op !== Op.Field || !type.isValueType || !liesIn(place, local)) return false;
+  const called = op === Op.Foreach ? /Get(?:Async)?Enumerator$/ : /^(?:get_Length|get_Count|get_Item|Slice)$/;
+  return type.def?.methods.some((method) => called.test(method.name) && mayWrite(type, type.member(method))) ?? true;
+}
+
 /** Whether `node` does anything to the variable that C# forbids for that of a `foreach`, `using` or `fixed`. */
 function modifies(node: Node, local: Local): boolean {
   const { kids } = node;
-  if (isAssignment(node) && writes(kids[Assign.Place], local)) return true;
+  if ((isAssignment(node) && writes(kids[Assign.Place], local)) || mayChangeField(node, local)) return true;
   for (let i = 0; i < kids.length; i++) {
     const kid = kids[i];
     if (kid.op === Op.AddressOf && liesIn(kid.kids[AddressOf.Place], local) && !takesReadOnly(node, i)) return true;
