@@ -8,13 +8,15 @@ import { type Body, Local, LocalKind } from '../../ir/body.ts';
 import { load } from '../../ir/build.ts';
 import { release, retain } from '../../ir/counts.ts';
 import { expectOp, methodOf } from '../../ir/expect.ts';
-import { isLoad } from '../../ir/match.ts';
-import { NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Argument, Instance, Return } from '../../ir/parts.ts';
+import { isLoad, parameterIndex } from '../../ir/match.ts';
+import { Flag, NOP, Node, type NodeOf, Op } from '../../ir/node.ts';
+import { AddressOf, Argument, Instance, Return } from '../../ir/parts.ts';
 import type { Clause, Query } from '../../ir/queries.ts';
+import { mayWrite } from '../../ir/struct-writes.ts';
 import { operationOf } from '../../ir/trees.ts';
 import { contains, walk } from '../../ir/walk.ts';
 import type { Type } from '../../symbols/type.ts';
+import { liesIn, modifies } from '../statements/own-variables.ts';
 
 /** For each method, the word of its clause, and how many parameters each argument after the source has (0 if it is no lambda). */
 const SHAPES = new Map<string, readonly [Clause['word'], ...number[]]>([
@@ -41,7 +43,23 @@ interface Link {
 
 function resultOf({ kids: [root] }: Node): Node {
   const first = root.kids.find(({ op }) => op !== Op.Scope);
-  return first?.op === Op.Return ? (first.kids[Return.Value] ?? NOP) : NOP;
+  return first?.op === Op.Return && first === root.lastKid ? (first.kids[Return.Value] ?? NOP) : NOP;
+}
+
+/** Whether a lambda needs a parameter to be a variable. A range variable is only a value, and each call on it gets a new copy. */
+function needsVariable(lambda: NodeOf<Op.Lambda>): boolean {
+  const refersTo = (user: Node, parameter: Local): boolean =>
+    (user.op === Op.Call || user.op === Op.Property || user.op === Op.New) &&
+    user.kids.some(
+      (kid, i) =>
+        kid.op === Op.AddressOf &&
+        !kid.has(Flag.Temporary) &&
+        liesIn(kid.kids[AddressOf.Place], parameter) &&
+        (parameterIndex(user, i) >= 0 || mayWrite(kid.kids[AddressOf.Place].type, user.operand)),
+    );
+  return lambda.operand.parameters.some(
+    (parameter) => modifies(lambda, parameter) || contains(lambda, (node) => refersTo(node, parameter)),
+  );
 }
 
 function linkAt(call: Node): Link | null {
@@ -51,7 +69,11 @@ function linkAt(call: Node): Link | null {
   const args = call.kids.slice(1).map((kid) => (operationOf(kid)?.form === 'function' ? kid.kids[0] : kid));
   const fits = (arg: Node, i: number): boolean =>
     shape[i + 1] === 0 ||
-    (arg.op === Op.Lambda && arg.operand.parameters.length === shape[i + 1] && !arg.operand.isAsync && resultOf(arg) !== NOP);
+    (arg.op === Op.Lambda &&
+      arg.operand.parameters.length === shape[i + 1] &&
+      !arg.operand.isAsync &&
+      resultOf(arg) !== NOP &&
+      !needsVariable(arg));
   return args.every(fits)
     ? { call, word: shape[0], args, element: expectOp(args[shape[0] === 'join' ? 1 : 0], Op.Lambda).operand.parameters[0] }
     : null;
@@ -73,6 +95,13 @@ function makesPair({ word, args }: Link): boolean {
   );
 }
 
+/** Whether a clause that follows `link` would call the method of `next`. After `Queryable.Where`, it would not call one of `Enumerable`. */
+function leadsTo({ call: { operand: method } }: Link, { call: { operand: next } }: Link): boolean {
+  if (method.declaring === next.declaring || !next.isStatic) return true;
+  const [source] = next.parameterTypes;
+  return method.returnType === source && (!method.isStatic || method.parameterTypes[0] !== source);
+}
+
 /** The calls of the query that ends in this one, first to last. */
 function linksEndingAt(call: Node): Link[] | null {
   const last = linkAt(call);
@@ -82,7 +111,13 @@ function linksEndingAt(call: Node): Link[] | null {
     const link = linkAt(next.call.kids[Argument.First]);
     if (isTransparentIdentifier(next.element.name)) {
       if (link === null || !(keepsElements(link) || makesPair(link))) return null;
-    } else if (link === null || !keepsElements(link) || link.element.name !== next.element.name || link.element.type !== next.element.type)
+    } else if (
+      link === null ||
+      !keepsElements(link) ||
+      link.element.name !== next.element.name ||
+      link.element.type !== next.element.type ||
+      !leadsTo(link, next)
+    )
       break;
     links.push(link);
     next = link;
@@ -96,7 +131,8 @@ function linksEndingAt(call: Node): Link[] | null {
   // A plain `Select` on the result of a `group` reads best as `into … select`. That is not so if it selects the element itself, which
   // the compiler would drop.
   const isPlain = last.word === 'select' && !isLoad(resultOf(last.args[0]), last.element) && last.element.name !== '';
-  return isPlain && linksEndingAt(links[0].call.kids[Argument.First])?.at(-1)?.word === 'group' ? links : null;
+  const before = isPlain ? linksEndingAt(links[0].call.kids[Argument.First])?.at(-1) : undefined;
+  return before?.word === 'group' && leadsTo(before, links[0]) ? links : null;
 }
 
 class QueryBuilder {

@@ -26,7 +26,7 @@ export function addVariable(body: Body, type: Type): Local {
 }
 
 /** Whether it is the variable, or a field of a struct that is. */
-function liesIn(place: Node, local: Local): boolean {
+export function liesIn(place: Node, local: Local): boolean {
   let inner = place;
   while (inner.op === Op.Field && inner.kids[Instance.Receiver]?.op === Op.AddressOf)
     inner = inner.kids[Instance.Receiver].kids[AddressOf.Place];
@@ -77,7 +77,7 @@ function mayChangeField({ op, kids }: Node, local: Local): boolean {
 }
 
 /** Whether `node` does anything to the variable that C# forbids for that of a `foreach`, `using` or `fixed`. */
-function modifies(node: Node, local: Local): boolean {
+export function modifies(node: Node, local: Local): boolean {
   const { kids } = node;
   if ((isAssignment(node) && writes(kids[Assign.Place], local)) || mayChangeField(node, local)) return true;
   for (let i = 0; i < kids.length; i++) {

@@ -26,7 +26,7 @@ function clausesOf(em: BodyEmitter, { operand, kids }: Node): Syntax[] {
   const { first, clauses } = operand as Query;
   for (const { method } of clauses) if (method.isStatic) em.scope.importNamespace(method.declaring.namespace);
   const variable = em.variableName(first);
-  const out = kids[0].op === Op.Query ? clausesOf(em, kids[0]) : [];
+  const out = continues(em, kids[0], clauses[0].method) ? clausesOf(em, kids[0]) : [];
   const ending = out.pop();
   out.push(ending ? clause(...ending.kids, 'into', variable) : clause('from', variable, 'in', source(em, kids[0], clauses[0].method)));
   let next = 1;
@@ -82,8 +82,16 @@ function source(em: BodyEmitter, node: Node, method: Method): Syntax {
   const type = method.isStatic ? method.parameterTypes[0] : method.owner;
   const value = em.typed(node, type);
   const plain = value.inner?.type?.isValueType && !type.isValueType ? value.inner : value;
-  const binds = em.binder.bindsTo(em, plain, method, method.parameterTypes.slice(method.isStatic ? 1 : 0).map(argumentOf));
-  return (binds || method.isMissing ? plain : exactly(em, value, type)).syntax;
+  return (binds(em, plain, method) ? plain : exactly(em, value, type)).syntax;
+}
+
+/** Whether the source is a query that `into` can continue. That leaves no place for a cast. */
+function continues(em: BodyEmitter, node: Node, method: Method): boolean {
+  return node.op === Op.Query && binds(em, new Operand(node.type), method);
+}
+
+function binds(em: BodyEmitter, receiver: Operand, method: Method): boolean {
+  return method.isMissing || em.binder.bindsTo(em, receiver, method, method.parameterTypes.slice(method.isStatic ? 1 : 0).map(argumentOf));
 }
 
 /** A value of the type or, for a delegate or its tree, a lambda that returns what it does. */
