@@ -39,6 +39,8 @@ function releasedVariable(exit: Node): Local | null {
   const released = isCall(exit, Known.Monitor, 'Exit') ? withoutBox(exit.kids[Argument.First]) : NOP;
   if (released.op !== Op.Local) return null;
   const local = released.operand;
+  // A type parameter may stand for a struct, and then `Exit` gets another box than `Enter` did.
+  if (released !== exit.kids[Argument.First] && !local.type.isReferenceType) return null;
   return isUnnamed(local) && local.stores === 1 && local.addresses === 0 && !local.type.isValueType ? local : null;
 }
 
