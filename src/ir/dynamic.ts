@@ -1,6 +1,7 @@
 import { Operator } from '../csharp/operators.ts';
+import { Known } from '../symbols/known.ts';
 import type { Type } from '../symbols/type.ts';
-import { type Node, Op } from './node.ts';
+import { type Node, type NodeOf, Op } from './node.ts';
 
 /** `CSharpBinderFlags` */
 export enum SiteFlag {
@@ -66,6 +67,11 @@ export function siteOf(node: Node): CallSite | null {
 export function isImplicitConversion(node: Node): boolean {
   const site = siteOf(node);
   return site?.operation === 'Convert' && (site.flags & SiteFlag.Explicit) === 0;
+}
+
+/** Whether it is what `foreach` over a `dynamic` value compiles to. */
+export function isLateBoundLoop({ kids: [source, place], operand }: NodeOf<Op.Foreach>): boolean {
+  return isImplicitConversion(source) && operand.collection.known === Known.IEnumerable && place.type.known === Known.Object;
 }
 
 /** Whether a node is a link of a chain that may follow `?.`. */

@@ -14,8 +14,13 @@ import { Expr } from './expr.ts';
 
 /** The same value in a form that is not a constant: `new[] { value }[0]`. */
 export function atRunTime({ syntax: written, type }: Expr): Expr {
-  const array = syntax(Kind.NewArray, [NONE, syntax(Kind.Arguments, [NONE]), syntax(Kind.Initializer, [written])], 'new');
-  return new Expr(syntax(Kind.Index, [array, literal('0')], '['), type);
+  return new Expr(throughArray(written, NONE), type);
+}
+
+/** `new T[] { value }[0]` */
+export function throughArray(value: Syntax, element: Syntax): Syntax {
+  const array = syntax(Kind.NewArray, [element, syntax(Kind.Arguments, [NONE]), syntax(Kind.Initializer, [value])], 'new');
+  return syntax(Kind.Index, [array, literal('0')], '[');
 }
 
 export function binaryOf(em: BodyEmitter, operator: Operator, left: Expr, right: Expr, type: Type): Expr {

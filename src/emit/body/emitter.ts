@@ -10,7 +10,7 @@ import { type Body, Feature, type Label, type Local, LocalKind } from '../../ir/
 import type { Context, Observer } from '../../ir/context.ts';
 import { isThis } from '../../ir/match.ts';
 import { type Node, type NodeOf, Op } from '../../ir/node.ts';
-import { Argument, Instance, Return } from '../../ir/parts.ts';
+import { Argument, Assign, Instance, Return } from '../../ir/parts.ts';
 import { Known } from '../../symbols/known.ts';
 import type { Type } from '../../symbols/type.ts';
 import type { TypeDef } from '../../symbols/type-def.ts';
@@ -27,6 +27,7 @@ import { LabelledJumps } from './labelled-jumps.ts';
 import { constantsOf, withConstants } from './local-constants.ts';
 import { withLiteralsNamed } from './named-literals.ts';
 import { truthOperand } from './operator-calls.ts';
+import { convertsParts } from './operators/deconstruction.ts';
 import { returnedReference } from './read-only.ts';
 import { reference } from './references.ts';
 import { EXPRESSIONS, STATEMENTS } from './tables.ts';
@@ -302,6 +303,8 @@ export class BodyEmitter implements Site {
       return asResult(this, this.returned(value, resultType).shortest.syntax, value, true);
     }
     if (resultType.known !== Known.Void) return null;
+    // After `=>` the compiler takes a deconstruction's result for used, and so keeps each converted part in a temporary.
+    if (only.op === Op.Deconstruct && convertsParts(only.kids[Assign.Place])) return null;
     const written = this.statements(root.kids);
     if (written.length !== 1 || written[0].kind !== Kind.ExpressionStatement) return null;
     if (this.scope.unsafeCode.has(written[0])) this.scope.unsafeCode.set(written[0].kids[0], written[0]);

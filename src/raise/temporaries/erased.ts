@@ -11,7 +11,7 @@ import { type Body, Feature, LocalKind } from '../../ir/body.ts';
 import { constant, load, negate, store } from '../../ir/build.ts';
 import { compound } from '../../ir/compound.ts';
 import { setCounts } from '../../ir/counts.ts';
-import { isImplicitConversion, siteOf } from '../../ir/dynamic.ts';
+import { isImplicitConversion, isLateBoundLoop, siteOf } from '../../ir/dynamic.ts';
 import { eagerKids } from '../../ir/evaluation-order.ts';
 import { isVariable } from '../../ir/match.ts';
 import { Flag, Node, type NodeOf, Op, tableByOp } from '../../ir/node.ts';
@@ -25,6 +25,13 @@ const BINDING_OPS = [Op.Call, Op.New, Op.Property, Op.Field, Op.Binary, Op.Unary
 
 function bindsLate(node: Node): boolean {
   return BINDING_OPS.includes(node.op) && siteOf(node)?.operation !== 'Compound';
+}
+
+/** The ops that work on their operand as whatever type it has, and so would not convert it. */
+const UNCONVERTING_OPS = [Op.Switch, Op.Lock, Op.ConditionalAccess, Op.Coalesce];
+
+function takesOwnType(parent: Node): boolean {
+  return parent.op === Op.Foreach ? !isLateBoundLoop(parent) : UNCONVERTING_OPS.includes(parent.op);
 }
 
 /**
@@ -60,7 +67,7 @@ function wouldBeFolded({ operand }: Node, parent: Node): boolean {
 
 function showsVariable(node: Node, parent: Node): boolean {
   const { op } = node;
-  if (op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent);
+  if (op === Op.Dynamic && isImplicitConversion(node)) return bindsLate(parent) || takesOwnType(parent);
   if (node.has(Flag.Materialized)) return op === Op.New || node.type.known === Known.Boolean;
   if (op === Op.Element) return parent.op === Op.Field && node.type.isValueType;
   if (op === Op.Lambda) return parent.op === Op.Call && parent.operand.owner === node.type && !parent.operand.isStatic;

@@ -12,6 +12,7 @@ import { Argument, Assign } from '../../../ir/parts.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly, statically } from '../casts.ts';
+import { throughArray } from '../constant-operations.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { reference } from '../references.ts';
@@ -133,8 +134,10 @@ function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite)
         type,
       );
     case 'Convert': {
-      const implicit = site.flags & SiteFlag.Explicit ? null : new Expr(first, args[0].type).annotated(Annotation.DYNAMIC);
-      return new Expr(cast(em.scope.type(type), first), type).shortenedTo(implicit);
+      if (site.flags & SiteFlag.Explicit) return new Expr(cast(em.scope.type(type), first), type);
+      // A cast would allow explicit conversions too, whereas `new T[] { d }[0]` does not.
+      const implicit = new Expr(first, args[0].type).annotated(Annotation.DYNAMIC);
+      return new Expr(throughArray(first, em.scope.type(type)), type).shortenedTo(implicit);
     }
     case 'BinaryOperation': {
       const logical = site.operator === Operator.And ? Operator.AndAlso : Operator.OrElse;

@@ -3,6 +3,7 @@ import { isBitwise, isShift, OPERATORS, Operator } from '../../../csharp/operato
 import { assign, binary, Kind, keyword, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isNullable } from '../../../csharp/type-facts.ts';
 import { asCompound, coreOf, stepOf } from '../../../ir/compound.ts';
+import { isImplicitConversion } from '../../../ir/dynamic.ts';
 import { isPureNode } from '../../../ir/evaluation-order.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { CompoundFlag } from '../../../ir/op-flags.ts';
@@ -137,6 +138,9 @@ export function coalescingAssignment(em: BodyEmitter, node: Node): Expr {
   const target = assignedPlace(em, place);
   const { type } = node;
   // On a `T?`, a right side of type `T` would make the result a `T`, which is other code. So it gets exactly the target's type.
-  const right = isNullable(type) ? exactly(em, em.typed(value, type), type).syntax : asAssignedTo(em, em.value(value, type), value, target);
+  const right =
+    isNullable(type) && !isImplicitConversion(value)
+      ? exactly(em, em.typed(value, type), type).syntax
+      : asAssignedTo(em, em.value(value, type), value, target);
   return new Expr(assign(target.syntax, right, '??='), type).annotated(type === place.type ? target.annotation : null);
 }

@@ -31,6 +31,12 @@ function isInferable(em: BodyEmitter, places: Node): boolean {
   );
 }
 
+/** Whether a part is converted on the way to its place. */
+export function convertsParts(places: Node): boolean {
+  const types = partTypes(places);
+  return places.kids.some((kid, i) => (kid.op === Op.Tuple ? convertsParts(kid) : kid.op !== Op.Discard && kid.type !== types[i]));
+}
+
 function write(em: BodyEmitter, places: Node, annotation: Annotation | null, isInferred: boolean): Syntax {
   const method = places.operand as Method | null;
   if (method?.isStatic) em.scope.importNamespace(method.declaring.namespace);

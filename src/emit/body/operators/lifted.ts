@@ -11,7 +11,7 @@ import { Binary, Unary } from '../../../ir/parts.ts';
 import { stackKind } from '../../../ir/typing.ts';
 import { isPrimitiveCode, Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
-import { exactly } from '../casts.ts';
+import { castTo, exactly } from '../casts.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 
@@ -21,7 +21,10 @@ export function unwrapping(em: BodyEmitter, node: Node): Expr {
   const [value] = node.kids;
   if (!isNullable(value.type)) {
     const literal = em.typed(value, stackKind(value.type) === stackKind(node.type) ? node.type : value.type);
-    return new Expr(literal.syntax, node.type);
+    // A literal of a narrower type widens only where the other operand has the type of the operation.
+    return literal.type === node.type
+      ? new Expr(literal.syntax, node.type)
+      : new Expr(castTo(em, literal, node.type).syntax, node.type).shortenedTo(literal);
   }
   const exact = exactly(em, em.typed(value, value.type), value.type).unshared();
   unwrapped.add(exact.syntax);

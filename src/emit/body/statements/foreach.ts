@@ -1,7 +1,7 @@
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
 import { type Annotation, inheritedAnnotations } from '../../../csharp/annotations.ts';
 import { Kind, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
-import { isImplicitConversion } from '../../../ir/dynamic.ts';
+import { isLateBoundLoop } from '../../../ir/dynamic.ts';
 import { variableOf } from '../../../ir/expect.ts';
 import { Flag, type Node, type NodeOf, Op } from '../../../ir/node.ts';
 import { Unary } from '../../../ir/parts.ts';
@@ -16,9 +16,8 @@ import { canUseVar, variableType } from '../variables.ts';
 export function foreachStatement(em: BodyEmitter, node: NodeOf<Op.Foreach>, out: Syntax[]): void {
   const [source, place, content] = node.kids;
   const { element, collection: type, extension } = node.operand;
-  const isLateBound = isImplicitConversion(source) && type.known === Known.IEnumerable && place.type.known === Known.Object;
   const converted = collectionAs(em, source.op === Op.Box && source.operand === type ? source.kids[Unary.Operand] : source, type);
-  const collection = (isLateBound && converted.inner) || converted;
+  const collection = (isLateBoundLoop(node) && converted.inner) || converted;
   if (extension) em.scope.importNamespace(extension.declaring.namespace);
   let declared = declaredPlace(em, place, element, elementAnnotation(collection, element));
   const written = em.block(content);
