@@ -74,6 +74,11 @@ export class Annotation {
     return (this.marks & Mark.Dynamic) !== 0;
   }
 
+  /** Whether it has `dynamic` at any depth. */
+  get holdsDynamic(): boolean {
+    return this.isDynamic || this.kids.some((kid) => kid?.holdsDynamic);
+  }
+
   get isNative(): boolean {
     return (this.marks & Mark.Native) !== 0;
   }
@@ -96,6 +101,19 @@ export class Annotation {
       this.kids.map((kid) => kid?.withoutNullability() ?? null),
     );
   }
+}
+
+/** The annotation if it has `dynamic` at any depth, and otherwise null. */
+export function withDynamic(annotation: Annotation | null): Annotation | null {
+  return annotation?.holdsDynamic ? annotation.withoutNullability() : null;
+}
+
+/** Whether a member's own signature has `dynamic` anywhere. */
+export function declaresDynamic(member: Field | Method): boolean {
+  if (member instanceof Field) return mayHideMeaning(member.signature.returnType) && member.definition.hasAttribute(DYNAMIC);
+  const { returnType, parameterTypes } = member.signature;
+  if (mayHideMeaning(returnType) && member.returnParameter.hasAttribute(DYNAMIC)) return true;
+  return parameterTypes.some((type, i) => mayHideMeaning(type) && member.parameters[i].hasAttribute(DYNAMIC));
 }
 
 /** The number of elements of a `ValueTuple`, or 0 for any other type. */

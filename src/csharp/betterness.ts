@@ -144,7 +144,7 @@ export function compareConversions(binder: Binder, operand: Operand, a: Type, to
   const decided =
     prefer(toA.kind !== ConversionKind.FunctionType, toB.kind !== ConversionKind.FunctionType) ||
     prefer(matchesExactly(binder, operand, a), matchesExactly(binder, operand, b)) ||
-    prefer(toA.kind !== ConversionKind.Choice, toB.kind !== ConversionKind.Choice);
+    prefer(operand.isSwitch || toA.kind !== ConversionKind.Choice, operand.isSwitch || toB.kind !== ConversionKind.Choice);
   if (decided !== 0) return decided;
   if (toA.kind === ConversionKind.Collection && toB.kind === ConversionKind.Collection)
     return compareCollections(binder, operand.parts ?? [], a, toA, b, toB);

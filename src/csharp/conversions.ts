@@ -16,7 +16,12 @@ const NO_PARTS: readonly Operand[] = EMPTY;
 
 /** Whether only the operand's type matters to a conversion. */
 function isPlain(operand: Operand): boolean {
-  return operand.form === Form.Value && (operand.constant === undefined || !isNumber(operand));
+  return operand.form === Form.Value && operand.parts === null && (operand.constant === undefined || !isNumber(operand));
+}
+
+/** A conditional or switch expression converts by its arms even where it has a type of its own. */
+function hasArms({ form, parts }: Operand): boolean {
+  return form === Form.Choice || (form === Form.Value && parts !== null);
 }
 
 /** The only constants that convert by their values. */
@@ -107,7 +112,7 @@ export class Conversions {
     const builtIn = this.builtIn(operand, to);
     if (builtIn.exists) return builtIn;
     const userDefined = this.user.implicit(operand, to);
-    if (userDefined.exists || operand.form !== Form.Choice || this.binder.version < LanguageVersion.CSharp8) return userDefined;
+    if (userDefined.exists || !hasArms(operand) || this.binder.version < LanguageVersion.CSharp8) return userDefined;
     return this.ofArms(operand.parts ?? NO_PARTS, to);
   }
 

@@ -73,6 +73,8 @@ export class Operand {
   /** The parameter that it names as an argument. */
   argumentName: string | null = null;
   parts: readonly Operand[] | null = null;
+  /** Whether `parts` are the arms of a switch expression. */
+  isSwitch = false;
   lambda: LambdaShape | null = null;
   group: MethodGroup | null = null;
 

@@ -10,7 +10,7 @@ import { resolveAmong } from './calls.ts';
 import { RANGE_COUNT, rangeOf } from './conversions.ts';
 import { withoutRefs } from './function-conversions.ts';
 import { LanguageVersion } from './language.ts';
-import { isNativeCode } from './numeric.ts';
+import { isNativeCode, isNumericCode } from './numeric.ts';
 import { Form, Operand } from './operand.ts';
 import { isEquality, isShift, OPERATORS, Operator, operatorMethodName } from './operators.ts';
 import { isNativeOperator, operatorsOfType, signature, simpleOperators, withLifted } from './predefined-operators.ts';
@@ -39,6 +39,15 @@ export class OperatorResolution {
     const a = left.type;
     const b = right.type;
     if (left.form === Form.Dynamic || right.form === Form.Dynamic) return null;
+    if (a !== null && b !== null && (left.parts !== null || right.parts !== null)) {
+      // Between two numbers that are not constants the compiler goes by the types alone, and not by the arms of a choice.
+      const goesByTypes = [left, right].every(
+        ({ type, constant }) => constant === undefined && type !== null && isNumericCode(type.withoutNullable.known),
+      );
+      return goesByTypes
+        ? this.binary(operator, new Operand(a), new Operand(b), isChecked)
+        : this.resolveBinary(operator, left, right, isChecked);
+    }
     const isWithNull = right.form === Form.Null;
     if (a === null || left.form !== Form.Value || (!isWithNull && (b === null || right.form !== Form.Value)))
       return this.resolveBinary(operator, left, right, isChecked);

@@ -70,7 +70,13 @@ export function exactly(em: BodyEmitter, expr: Expr, type: Type): Expr {
 
 /** With the members of its static type, rather than late-bound ones. */
 export function statically(em: BodyEmitter, expr: Expr): Expr {
-  return expr.form === Form.Dynamic ? castTo(em, expr, em.known(Known.Object)) : expr;
+  return expr.form === Form.Dynamic || (em.mayHideDynamic && mayBeDynamic(em, expr)) ? castTo(em, expr, em.known(Known.Object)) : expr;
+}
+
+/** Whether it is an `object` whose type is not written in the expression itself. In a tree a cast would add a node. */
+function mayBeDynamic(em: BodyEmitter, { type, form, inner, syntax: { kind } }: Expr): boolean {
+  const isEvident = inner !== null || kind === Kind.Cast || kind === Kind.New || kind === Kind.Keyword;
+  return type?.known === Known.Object && form === Form.Value && !isEvident && !em.isInTree;
 }
 
 /** The operand of a boxing, or else the expression itself. */

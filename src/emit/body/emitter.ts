@@ -48,6 +48,11 @@ export class BodyEmitter implements Site {
   /** Whether this place is inside an expression tree, where much of the language is not allowed. */
   isInTree = false;
   isStaticContext: boolean;
+  /**
+   * Whether `dynamic` has come in by a way that annotations do not follow to the end, such as a type argument. From then on an `object`
+   * may be `dynamic` to the compiler.
+   */
+  mayHideDynamic = false;
   /** What `Op.Current` stands for. */
   current: Expr | null = null;
   /** Inside a lambda's block, what its `return` statements have given so far. */
@@ -340,7 +345,13 @@ export class BodyEmitter implements Site {
     return this.noteOrigin(invoke(target.syntax, written), call);
   }
 
+  /** Sets `mayHideDynamic` if the annotation has `dynamic` below its top. */
+  noteNestedDynamic(annotation: Annotation | null): void {
+    if (annotation !== null && !annotation.isDynamic && annotation.holdsDynamic) this.mayHideDynamic = true;
+  }
+
   private addVariable(local: Local, annotation: Annotation | null): Expr {
+    this.noteNestedDynamic(annotation);
     const isFieldKeyword = local.name === 'field' && this.body.outermost.method.property !== null;
     const written =
       local.kind === LocalKind.This ? keyword('this') : name(isFieldKeyword ? '@field' : this.scope.identifier(local.name), local);

@@ -61,6 +61,7 @@ export class Expr extends Operand {
     copy.refKind = this.refKind;
     copy.argumentName = this.argumentName;
     copy.parts = this.parts;
+    copy.isSwitch = this.isSwitch;
     copy.lambda = this.lambda;
     copy.group = this.group;
     copy.annotation = this.annotation;

@@ -1,6 +1,6 @@
 import { isCellContents } from '../../compiler/names/signs.ts';
 import { isUnspeakable } from '../../compiler/unspeakable.ts';
-import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength } from '../../csharp/annotations.ts';
+import { type Annotation, mayHideMeaning, memberAnnotation, NO_ANNOTATIONS, tupleLength, withDynamic } from '../../csharp/annotations.ts';
 import { Form } from '../../csharp/operand.ts';
 import { assign, cast, Kind, keyword, member, name, prepended, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { Inlining, LocalKind } from '../../ir/body.ts';
@@ -201,9 +201,14 @@ export function annotationThrough(
   receiver: Expr | null,
   methodArgs = NO_ANNOTATIONS,
 ): Annotation | null {
-  if (!mayHideMeaning((target instanceof Field ? target.type : target.returnType).withoutRef)) return null;
+  const isSetter = !(target instanceof Field) && target.returnType.known === Known.Void && target.property !== null;
+  const index = isSetter ? target.parameterTypes.length - 1 : -1;
+  if (!mayHideMeaning((target instanceof Field ? target.type : index < 0 ? target.returnType : target.parameterTypes[index]).withoutRef))
+    return null;
   if (!receiver?.annotation && methodArgs.length === 0 && !em.context.hasAnnotations(target.module)) return null;
-  return memberAnnotation(target, receiver?.type ?? null, receiver?.annotation ?? null, methodArgs)?.withoutNullability() ?? null;
+  const annotation = memberAnnotation(target, receiver?.type ?? null, receiver?.annotation ?? null, methodArgs, index);
+  em.noteNestedDynamic(annotation);
+  return isSetter ? withDynamic(annotation) : (annotation?.withoutNullability() ?? null);
 }
 
 function field(em: BodyEmitter, node: NodeOf<Op.Field>): Expr {

@@ -2,6 +2,7 @@
 // IL has no cache.
 
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
+import { declaresDynamic, mayHideMeaning } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type MethodGroup } from '../../../csharp/operand.ts';
 import type { Receiver } from '../../../csharp/results.ts';
@@ -31,6 +32,7 @@ export function delegateCreation(em: BodyEmitter, creation: NodeOf<Op.Delegate>,
   const { operand: method, type } = node;
   const [target] = node.kids;
   notePointers(em, method);
+  em.mayHideDynamic ||= mayHideMeaning(method.returnType) && declaresDynamic(method);
   if (method.isSpecialName && (isSpelledAsAccessor(method) || isDeclaredOperator(method, em.context.settings)))
     return reflectedDelegate(em, node);
   if (isUnspeakable(type)) {

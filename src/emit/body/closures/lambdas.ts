@@ -2,7 +2,7 @@
 
 import { hasGeneratedName } from '../../../compiler/names/types.ts';
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
-import { Annotation, annotationOf, Mark } from '../../../csharp/annotations.ts';
+import { Annotation, annotationOf, declaresDynamic, Mark, mayHideMeaning } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { Form, type LambdaShape, Operand } from '../../../csharp/operand.ts';
 import { isStatementExpression } from '../../../csharp/statement-expressions.ts';
@@ -83,6 +83,9 @@ class LambdaWriter {
         if (annotation?.isDynamic || annotation?.isNative) em.annotate(local, annotation);
       }
     }
+    const hasObject = body.parameters.some((local) => mayHideMeaning(local.type) && em.variable(local).form !== Form.Dynamic);
+    const invoke = hasObject ? node.type.invokeMethod : null;
+    if (invoke) em.mayHideDynamic ||= declaresDynamic(invoke);
     const wasInTree = em.isInTree;
     em.isInTree ||= node.type.known === Known.ExpressionOfT;
     this.code = em.within(body, () => this.writeCode());

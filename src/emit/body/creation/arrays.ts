@@ -68,7 +68,8 @@ function elementValues(em: BodyEmitter, nodes: readonly Node[], element: Type): 
 /** Whether `new[] { … }` would infer this element type from the values. */
 function infers(em: BodyEmitter, values: readonly Expr[], element: Type): boolean {
   let isNamed = false;
-  for (const { type, form } of values) {
+  for (const { type, form, annotation } of values) {
+    if (annotation?.holdsDynamic) return false;
     if (type === element) isNamed = true;
     else if (form !== Form.Null && form !== Form.Default) return false;
   }

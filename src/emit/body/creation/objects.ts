@@ -1,4 +1,5 @@
 import { isAnonymousType } from '../../../compiler/unspeakable.ts';
+import { Annotation, Mark, withDynamic } from '../../../csharp/annotations.ts';
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { isBuiltAlike } from '../../../ir/collections.ts';
 import { methodOf } from '../../../ir/expect.ts';
@@ -35,12 +36,17 @@ function isPlainCollection({ metadataName, namespace, declaring }: TypeDef): boo
 }
 
 function anonymousObject(em: BodyEmitter, { operand: method, kids, type }: NodeOf<Op.New>): Expr {
-  const members = kids.map((kid, i) => {
-    const value = exactly(em, em.typed(kid, method.parameterTypes[i]), method.parameterTypes[i]).syntax;
+  const values = kids.map((kid, i) => exactly(em, em.typed(kid, method.parameterTypes[i]), method.parameterTypes[i]));
+  const members = values.map(({ syntax: value }, i) => {
     const written = em.scope.identifier(method.parameters[i].name);
     return projectedName(value) === written ? value : assign(name(written), value);
   });
-  return new Expr(syntax(Kind.New, [NONE, NONE, syntax(Kind.Initializer, members)]), type);
+  const annotation = Annotation.of(
+    Mark.None,
+    null,
+    values.map((value) => withDynamic(value.annotation)),
+  );
+  return new Expr(syntax(Kind.New, [NONE, NONE, syntax(Kind.Initializer, members)]), type).annotated(annotation);
 }
 
 /** The name that an anonymous type's member takes from its value. */

@@ -1,4 +1,11 @@
-import type { Annotation } from '../../../csharp/annotations.ts';
+import {
+  type Annotation,
+  inferAnnotations,
+  mayHideMeaning,
+  memberAnnotation,
+  NO_ANNOTATIONS,
+  withDynamic,
+} from '../../../csharp/annotations.ts';
 import { assign, Kind, keyword, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { elementsOf } from '../../../csharp/type-facts.ts';
 import { Flag, type Node, Op } from '../../../ir/node.ts';
@@ -17,6 +24,18 @@ function partTypes(places: Node): readonly Type[] {
     method?.parameterTypes.slice(method.isStatic ? 1 : 0).map((type) => type.withoutRef) ??
     elementsOf(places.type) ??
     places.kids.map(({ type }) => type)
+  );
+}
+
+/** `annotation` is that of the value taken apart. */
+function partAnnotation(places: Node, annotation: Annotation | null, index: number): Annotation | null {
+  const method = places.operand as Method | null;
+  if (method === null) return annotation?.tupleElement(index) ?? null;
+  if (!mayHideMeaning(partTypes(places)[index])) return null;
+  return withDynamic(
+    method.isStatic
+      ? memberAnnotation(method, null, null, inferAnnotations(method, [places.type], [annotation]), index + 1)
+      : memberAnnotation(method, places.type, annotation, NO_ANNOTATIONS, index),
   );
 }
 
@@ -42,7 +61,7 @@ function write(em: BodyEmitter, places: Node, annotation: Annotation | null, isI
   if (method?.isStatic) em.scope.importNamespace(method.declaring.namespace);
   const types = partTypes(places);
   const parts = places.kids.map((kid, i) => {
-    const own = method === null && (kid.op === Op.Tuple || kid.type === types[i]) ? (annotation?.tupleElement(i) ?? null) : null;
+    const own = kid.op === Op.Tuple || kid.type === types[i] ? partAnnotation(places, annotation, i) : null;
     if (kid.op === Op.Tuple) return write(em, kid, own, isInferred);
     if (kid.op === Op.Discard && !isInferred && !em.canDiscard) return syntax(Kind.Declaration, [keyword('var'), keyword('_')]);
     if (kid.op !== Op.Local || !kid.has(Flag.Declares)) return em.expression(kid).syntax;

@@ -67,6 +67,7 @@ function inferredNames(em: BodyEmitter, literal: Syntax): (string | null)[] {
 function selfNamed(em: BodyEmitter, parts: readonly Expr[]): Expr {
   const literal = literalOf(em, parts);
   literal.form = Form.Value;
+  literal.parts = null;
   return literal.annotated(
     Annotation.tuple(
       inferredNames(em, literal.syntax),

@@ -79,6 +79,7 @@ function switchExpression(em: BodyEmitter, node: Node): Expr {
     const written = arms.map(({ head }, i) => em.noteOrigin(syntax(Kind.Arm, [...head, results[i].syntax]), node.kids[i + 1]));
     const expr = new Expr(syntax(Kind.SwitchExpression, [value, ...written]), natural, natural ? Form.Value : Form.Choice);
     expr.parts = results;
+    expr.isSwitch = true;
     return expr.annotated(results.find((result) => result.annotation)?.annotation ?? null);
   };
   const naturalType = (results: readonly Expr[]): Type | null => {

@@ -1,4 +1,5 @@
 import { isUnspeakable } from '../../../compiler/unspeakable.ts';
+import { declaresDynamic } from '../../../csharp/annotations.ts';
 import { LanguageVersion } from '../../../csharp/language.ts';
 import { OPERATORS } from '../../../csharp/operators.ts';
 import { assign, Kind, keyword, NONE, name, type Syntax, syntax } from '../../../csharp/syntax.ts';
@@ -18,7 +19,8 @@ import { unionPattern } from './unions.ts';
 export function patternSyntax(em: BodyEmitter, node: Node, copies: Syntax[] = [], isNarrowed = false): Syntax {
   const ofUnion = unionPattern(node, isNarrowed);
   if (ofUnion !== null) return patternSyntax(em, ofUnion, copies);
-  const { kind, operator } = shapeOf(node);
+  const { kind, operator, member } = shapeOf(node);
+  if (member !== null) em.mayHideDynamic ||= declaresDynamic(member);
   switch (kind) {
     case PatternKind.Any:
       return designationOf(node)

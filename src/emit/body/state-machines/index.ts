@@ -1,3 +1,4 @@
+import { declaresDynamic, mayHideMeaning } from '../../../csharp/annotations.ts';
 import { jump, prefix } from '../../../csharp/syntax.ts';
 import { type NodeOf, Op } from '../../../ir/node.ts';
 import { AwaitFlag } from '../../../ir/op-flags.ts';
@@ -18,6 +19,7 @@ export const stateMachineEmitters: Emitters = {
 function awaitExpression(em: BodyEmitter, node: NodeOf<Op.Await>): Expr {
   if (node.operand === null) return dynamicAwait(em, node);
   const operand = awaitable(em, node);
+  em.mayHideDynamic ||= mayHideMeaning(node.type) && declaresDynamic(node.operand);
   const position = operand.type?.args.indexOf(node.type) ?? -1;
   return new Expr(prefix('await', operand.syntax), node.type).annotated(operand.annotation?.kids[position] ?? null);
 }
