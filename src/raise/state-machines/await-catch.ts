@@ -2,9 +2,19 @@
 //   if (which == 1) { x = (E)pending; B; rethrow(pending); }         =>    try { A } catch (E x) { B; throw; }
 
 import { Inlining, type Label, type Local, LocalKind } from '../../ir/body.ts';
-import { block, jumpTo, labelAt, load, statement, store } from '../../ir/build.ts';
+import { block, clone, jumpTo, labelAt, load, statement, store } from '../../ir/build.ts';
 import { assignedVariable, labelOf, variableOf } from '../../ir/expect.ts';
-import { endsFlatFlow, int32Of, isInteger, isLoad, isStackLoad, storedLocal, storedValue, withoutBox } from '../../ir/match.ts';
+import {
+  endsFlatFlow,
+  int32Of,
+  isAddressOf,
+  isInteger,
+  isLoad,
+  isStackLoad,
+  storedLocal,
+  storedValue,
+  withoutBox,
+} from '../../ir/match.ts';
 import { NOP, type Node, Op } from '../../ir/node.ts';
 import { AddressOf, Assign, Catch, Unary } from '../../ir/parts.ts';
 import { contains, forEachJump, holdsBlocks, mentions, walk } from '../../ir/walk.ts';
@@ -20,6 +30,8 @@ import { type Landing, Selector } from './selector.ts';
 interface Deferred {
   readonly clause: Node;
   readonly note: Node;
+  /** The tests and copies that lead to the code. */
+  readonly path: readonly Node[];
   readonly start: number;
   end: number;
 }
@@ -46,17 +58,21 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
     const start =
       label && (last.op === Op.JumpTable || last.operand === label) ? labels.site(label)?.position : list.indexOf(last, index) + 1;
     if (start === undefined || start <= (deferred.at(-1)?.start ?? index)) return false;
-    deferred.push({ clause: list[index].kids[at + 1], note, start, end: -1 });
+    deferred.push({ clause: list[index].kids[at + 1], note, path, start, end: -1 });
   }
   const reset = storedInSlot(list[index - 1], selector);
   const resetsItself = ({ start }: Deferred): boolean => isInteger(storedInSlot(list[start + 1], selector), 0);
-  if (!(isInteger(reset, 0) || deferred.every(resetsItself)) || mentions(list[index], selector) !== deferred.length) return false;
+  const startsAtZero = isInteger(reset, 0) || (deferred.every(resetsItself) && !isSetOutsideClauses(code.body.root, selector));
+  if (!startsAtZero || isReferredTo(code, selector) || mentions(list[index], selector) !== deferred.length) return false;
   for (const [at, handler] of deferred.entries()) {
     handler.end = extent(around, handler.start, deferred[at + 1]?.start ?? list.length);
     const moved = list.slice(handler.start, handler.end);
     if (!moved.some(hasAwait) || moved.some(rethrows) || (normal.index >= handler.start && normal.index < handler.end)) return false;
   }
 
+  if (!isOnlyDispatch(around, index, normal.path, deferred)) return false;
+
+  for (const handler of deferred) repeatCopies(code, handler);
   if (isInteger(reset, 0)) code.bookkeeping.add(list[index - 1]);
   const follow = normal.statement.op === Op.Goto ? normal.statement.operand : normal.label;
   const skipping = new Selector(selector, 0);
@@ -66,6 +82,45 @@ export function raiseAwaitInCatch(around: Surroundings, index: number): boolean 
     moveIntoClause(around, handler, follow);
   }
   return true;
+}
+
+/**
+ * Whether the tests of the selector run only right after the try statement at `index`, and are the only way into the handlers. An
+ * author's own flag may be tested again later, or together with something else.
+ */
+function isOnlyDispatch({ list, labels }: Surroundings, index: number, normal: readonly Node[], deferred: readonly Deferred[]): boolean {
+  const steps = new Set([...normal, ...deferred.flatMap(({ path }) => path)]);
+  const first = deferred[0].start;
+  const dispatch = list.slice(index + 1, first);
+  if (![...steps].every((step) => dispatch.includes(step)) || labels.firstEntry(index + 1, first, index, first) >= 0) return false;
+  if (!dispatch.every((node) => steps.has(node) || node.op === Op.Label || node.op === Op.Nop || endsFlatFlow(node))) return false;
+  const isStart = (position: number): boolean => deferred.some(({ start }) => start === position);
+  return deferred.every(
+    ({ start, end }) =>
+      labels.firstEntry(start, start + 1, index, end) < 0 &&
+      !labels.exits(start, end).some((label) => isStart(labels.positionOf(label))) &&
+      (!isStart(end) || endsFlatFlow(list[end - 1])),
+  );
+}
+
+/** A copy of the selector may be read later, so the clause makes it too. */
+function repeatCopies(code: AsyncCode, { clause, note, path }: Deferred): void {
+  const taken = new Selector(assignedVariable(note), int32Of(note.kids[Assign.Value]) ?? 0);
+  const copies = path.filter((step) => step.op === Op.Assign).map((step) => clone(step));
+  for (const copy of copies) taken.fold(copy, code.bookkeeping);
+  clause.lastKid.kids.splice(-1, 0, ...copies);
+}
+
+/** The uses of a field are not counted yet, so an author's one is looked for. */
+function isReferredTo({ body }: AsyncCode, selector: Local): boolean {
+  return selector.whole.addresses > 0 || (selector.name !== '' && contains(body.root, (node) => isAddressOf(node, selector)));
+}
+
+/** Whether code outside the catch clauses gives the selector a value other than 0. */
+function isSetOutsideClauses(node: Node, selector: Local): boolean {
+  const value = storedInSlot(node, selector);
+  if (value !== NOP) return !isInteger(value, 0);
+  return holdsBlocks(node) && node.kids.some((kid) => kid.op !== Op.Catch && isSetOutsideClauses(kid, selector));
 }
 
 /** Whether it has a `throw;` that belongs to an enclosing clause. Inside another clause, that would throw another exception. */
@@ -148,7 +203,9 @@ function restoreException(code: AsyncCode, clause: Node, headLength: number): vo
 
   let value = withoutBox(statements[at].kids[Assign.Value]);
   const previous = value.op === Op.Local ? storedValue(statements[at - 1] ?? NOP, value.operand) : NOP;
+  const holders = [pending];
   if (previous !== NOP && variableOf(value).inlining === Inlining.ByRule) {
+    holders.push(variableOf(value));
     erase(statements[at - 1]);
     value = previous;
   }
@@ -164,7 +221,8 @@ function restoreException(code: AsyncCode, clause: Node, headLength: number): vo
   const field = variable;
   if (isDeclared && statements !== handler.kids && code.hoisted.has(field)) variable = ownVariable(code, clause, field);
   const declaration = store(variable, value);
-  const copies = (variable === field ? [pending] : [pending, field]).map((target) => store(target, load(variable)));
+  if (variable !== field) holders.push(field);
+  const copies = holders.filter((target) => target !== variable).map((target) => store(target, load(variable)));
   if (casts.length === 0) code.bookkeeping.add(declaration);
   for (const copy of copies) code.bookkeeping.add(copy);
   statements.splice(at, 1, declaration, ...copies);
