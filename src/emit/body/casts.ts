@@ -6,7 +6,7 @@ import { ConversionKind } from '../../csharp/conversion.ts';
 import { isNativeCode, widens } from '../../csharp/numeric.ts';
 import { Form } from '../../csharp/operand.ts';
 import { Operator } from '../../csharp/operators.ts';
-import { binary, cast, Kind, keywordCall, literal, type Syntax, syntax } from '../../csharp/syntax.ts';
+import { binary, cast, Kind, keywordCall, literal, prefix, type Syntax, syntax } from '../../csharp/syntax.ts';
 import { isForbiddenConstraint } from '../../csharp/type-facts.ts';
 import { type Node, Op } from '../../ir/node.ts';
 import { Unary } from '../../ir/parts.ts';
@@ -98,6 +98,9 @@ export function reinterpret(em: BodyEmitter, expr: Expr, type: Type): Expr {
   // Without a `conv`, the stack's 32 bits are sign-extended whatever their type.
   const isWidened = from.code === Known.UInt32 && (stackKind(type) === StackKind.Native || stackKind(type) === StackKind.Int64);
   if (isWidened) return reinterpret(em, reinterpret(em, expr, em.known(Known.Int32)), type);
+  // Read through its pointer, a byte keeps a value other than 0 and 1, which a test would not.
+  if (type.known === Known.Boolean && from.known === Known.Byte && expr.syntax.kind === Kind.Prefix && expr.syntax.text === '*')
+    return new Expr(prefix('*', cast(em.scope.type(type.pointerTo()), expr.syntax.kids[0])), type);
   if (type.known === Known.Boolean) return new Expr(binary(Operator.NotEqual, expr.syntax, literal('0')), type);
   if (from.isPointer && type.kind === TypeKind.Pointer && type.element.known === Known.Void)
     return castTo(em, expr, type).shortenedTo(expr);

@@ -94,7 +94,7 @@ export class OperationImporter {
         this.body.addMismatch('the IL stores an int32 in an array of native integers, which runtimes extend in different ways');
       // The opcodes for storing do not tell `short` from `ushort`.
       const stored = family === Family.Stind && value.op !== Op.Const ? accessType(value.type, type, true) : type;
-      this.storeTo(family === Family.Stind ? this.indirect(type, true, stored) : this.element(type, true), value);
+      this.storeTo(family === Family.Stind ? this.indirect(type, true, stored, isPlainByte(value)) : this.element(type, true), value);
     }
   }
 
@@ -304,11 +304,12 @@ export class OperationImporter {
     throw new BadImageError(`${offsetLabel(this.offset)} ${fault}`);
   }
 
-  private indirect(accessed: Type, isStore: boolean, guess = accessed): Node {
+  private indirect(accessed: Type, isStore: boolean, guess = accessed, isNoBool = false): Node {
     this.stack.holdCheckedElement();
     const address = this.stack.pop();
     const pointsTo = address.type.element;
-    const declared = pointsTo === address.type ? accessed : accessType(pointsTo, accessed, isStore);
+    const isOtherType = pointsTo === address.type || (isNoBool && pointsTo.known === Known.Boolean && address.type.isPointer);
+    const declared = isOtherType ? accessed : accessType(pointsTo, accessed, isStore);
     const place = dereference(address, declared === pointsTo || !isPrimitiveCode(guess.known) ? declared : guess);
     countCancelledAddress(place, isStore);
     place.with(this.takePrefixes());
@@ -331,6 +332,13 @@ export class OperationImporter {
     this.body.features |= featuresOfType(type);
     return type;
   }
+}
+
+/** Whether it is a number that a `bool` might not hold as 0 or 1. */
+function isPlainByte(value: Node): boolean {
+  return value.op === Op.Const
+    ? value.operand !== 0 && value.operand !== 1
+    : value.type.code === Known.Byte || value.type.code === Known.SByte;
 }
 
 /** The address of a place that was counted as a load or a store. */
