@@ -1,18 +1,20 @@
 // Operations on `dynamic`. The call site records each argument's static type, so each is written with just that type.
 
 import { Annotation } from '../../../csharp/annotations.ts';
+import { isNumericCode } from '../../../csharp/numeric.ts';
 import { Form } from '../../../csharp/operand.ts';
 import { OPERATORS, Operator } from '../../../csharp/operators.ts';
 import { assign, binary, cast, invoke, Kind, keyword, member, NONE, name, prefix, type Syntax, syntax } from '../../../csharp/syntax.ts';
 import { ArgumentFlag, type CallSite, type SiteArgument, SiteFlag, siteOf } from '../../../ir/dynamic.ts';
 import { expectOp } from '../../../ir/expect.ts';
-import { isNull, isThis } from '../../../ir/match.ts';
+import { isNull, isThis, isVariable } from '../../../ir/match.ts';
 import { type Node, Op } from '../../../ir/node.ts';
 import { Argument, Assign } from '../../../ir/parts.ts';
+import { isReadOnlyPlace } from '../../../ir/read-only.ts';
 import { Known } from '../../../symbols/known.ts';
 import type { Type } from '../../../symbols/type.ts';
 import { exactly, statically } from '../casts.ts';
-import { throughArray } from '../constant-operations.ts';
+import { atRunTime, throughArray } from '../constant-operations.ts';
 import type { BodyEmitter } from '../emitter.ts';
 import { Expr } from '../expr.ts';
 import { reference } from '../references.ts';
@@ -74,9 +76,21 @@ function argument(em: BodyEmitter, node: Node, { flags, type }: SiteArgument): S
   if (flags & ArgumentFlag.TypeName) return em.scope.typeAsReceiver(receiverType(node));
   if (type.isByRef) return reference(em, node, type.element).syntax;
   const value = em.typed(node, type);
-  if (flags & ArgumentFlag.StaticallyTyped) return exactly(em, statically(em, value), type).syntax;
+  if (flags & ArgumentFlag.StaticallyTyped) {
+    const exact = exactly(em, statically(em, value), type);
+    // The binder would also convert a constant by its value, as it does `1` to `byte`.
+    const becameConstant = !(flags & ArgumentFlag.Constant) && exact.constant !== undefined && isNumericCode(type.known);
+    return (becameConstant ? atRunTime(exact) : exact).syntax;
+  }
   if (value.form === Form.Dynamic || (flags & ArgumentFlag.Constant && isNull(node))) return value.syntax;
   return asDynamic(em, (node.op === Op.Box && value.inner ? value.inner : value).syntax);
+}
+
+/** The first argument. A call on a struct in a variable would change that variable, so a cast makes the copy that the site gets. */
+function firstArgument(em: BodyEmitter, node: Node, { operation, args: [first] }: CallSite): Syntax {
+  const value = argument(em, node, first);
+  const isCopied = operation === 'InvokeMember' && first.type.isValueType && isVariable(node);
+  return isCopied && !isReadOnlyPlace(node, em.body) ? cast(em.scope.type(first.type), value) : value;
 }
 
 function argumentList(em: BodyEmitter, nodes: readonly Node[], { args }: CallSite): Syntax[] {
@@ -97,7 +111,7 @@ function written(em: BodyEmitter, { kids, type, lastKid }: Node, site: CallSite)
     const token = site.operator === Operator.Increment ? '++' : '--';
     return late(syntax(operation === 'Prefix' ? Kind.Prefix : Kind.Postfix, [target.syntax], token));
   }
-  const first = argument(em, kids[Argument.First], args[0]);
+  const first = firstArgument(em, kids[Argument.First], site);
   const named = name(
     em.scope.identifier(site.name),
     null,
