@@ -23,8 +23,8 @@ export const HAS_MAGLEV = Boolean(Reflect.get(process.config.variables, 'v8_enab
 
 /** A small young generation stays in the processor's cache, which makes up for its more frequent collections. */
 const STEADY_YOUNG_GENERATION: Flag = ['semi-space-growth-factor', [2, 1, 1, 1, 1, 1]];
-/** Without Maglev, what is made for a large type lives for longer, and would be copied too often. */
-const GROWING_YOUNG_GENERATION: Flag = ['semi-space-growth-factor', [2, 4, 1, 4, 1, 1]];
+/** Without Maglev a larger one saves a few percent. A series and a listing do without that, for the sake of memory. */
+const GROWING_YOUNG_GENERATION: Flag = ['semi-space-growth-factor', [2, 4, 4, 4, 1, 1]];
 
 function tieringFlags(turbofanDefault: number): readonly Flag[] {
   if (!HAS_MAGLEV) return [['invocation-count-for-turbofan', [3000, 60_000, 60_000, 60_000, 60_000, 60_000]], GROWING_YOUNG_GENERATION];
