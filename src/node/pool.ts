@@ -7,7 +7,7 @@ import type { Assignment, Message, Reply } from './worker.ts';
 
 /** Far deeper than the main thread's, for the longest expressions and the deepest nesting. */
 const STACK_MB = 200;
-const YOUNG_GENERATION_MB = 48;
+const YOUNG_GENERATION_MB = 24;
 
 export interface PoolListener {
   /** The calling thread's view. */
