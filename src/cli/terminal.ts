@@ -2,6 +2,7 @@
 
 import { fstatSync, writeSync } from 'node:fs';
 import { escapeInvisible } from '../csharp/print/literals.ts';
+import { pause } from '../node/pause.ts';
 import { writing } from '../node/staging.ts';
 
 const STDOUT = 1;
@@ -9,7 +10,6 @@ const STDERR = 2;
 const CHUNK_LENGTH = 1 << 16;
 const encoder = new TextEncoder();
 const encoded = new Uint8Array(4 * CHUNK_LENGTH);
-const pause = new Int32Array(new SharedArrayBuffer(4));
 
 /** The reader has gone, as after `| head`. */
 export class ClosedPipe extends Error {}
@@ -64,7 +64,7 @@ class Channel {
         const { code } = error as NodeJS.ErrnoException;
         if (code === 'EPIPE' || code === 'EOF' || code === 'ECONNRESET') throw new ClosedPipe();
         if (code !== 'EAGAIN') throw error;
-        Atomics.wait(pause, 0, 0, 1);
+        pause(1);
       }
     }
   }

@@ -1,4 +1,5 @@
 import type { Missing } from '../symbols/type-system.ts';
+import { someOf } from './answer-text.ts';
 
 const MAX_TYPES_TOLD = 5;
 
@@ -54,8 +55,7 @@ export function adviceOnMissing(
   }
   if (rest.length > 0) advice.push(`references not found, so ${effect} (${supply}): ${rest.join(', ')}`);
   if (missingTypes.length > 0) {
-    const more = missingTypes.length > MAX_TYPES_TOLD ? ` and ${missingTypes.length - MAX_TYPES_TOLD} more` : '';
-    const types = missingTypes.slice(0, MAX_TYPES_TOLD).join(', ') + more;
+    const types = someOf(missingTypes, MAX_TYPES_TOLD);
     advice.push(
       `references lack types that the input uses, so ${effect} (find the versions that it was built with and ${supply}): ${types}`,
     );

@@ -5,6 +5,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
+import { pause } from './pause.ts';
 import { cacheFolder, THIS_PLATFORM } from './platform.ts';
 
 const CHECKSUM_BYTES = 4;
@@ -44,10 +45,9 @@ function attempt<T>(action: () => T): T | undefined {
  * way, and every later run would leave them to the interpreter.
  */
 function waitForBackgroundWork(): void {
-  const sleeper = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   for (let count = 0, used = Number.POSITIVE_INFINITY; count < PAUSE.mostCount && used > PAUSE.idleMicroseconds; count++) {
     const before = process.cpuUsage();
-    Atomics.wait(sleeper, 0, 0, PAUSE.milliseconds);
+    pause(PAUSE.milliseconds);
     const { user, system } = process.cpuUsage(before);
     used = user + system;
   }

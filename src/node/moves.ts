@@ -2,6 +2,7 @@
 
 import { renameSync } from 'node:fs';
 import { systemReason } from './files.ts';
+import { pause } from './pause.ts';
 import type { Platform } from './platform.ts';
 
 /** On Windows a virus scanner or an indexer holds a new file for a moment, and it cannot be renamed meanwhile. */
@@ -32,7 +33,7 @@ function rename(from: string, to: string, platform: Platform): string | null {
       const isLocked = platform.name === 'win32' && LOCK_CODES.includes((error as NodeJS.ErrnoException).code ?? '');
       if (!isLocked) return systemReason(error) ?? String(error);
       if (attempt === PAUSES_MS.length) return 'another program has it open, or it is protected';
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)), 0, 0, PAUSES_MS[attempt]);
+      pause(PAUSES_MS[attempt]);
     }
   }
 }
